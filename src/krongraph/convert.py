@@ -1,0 +1,79 @@
+"""Graphs from other libraries' objects."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from krongraph.errors import KrongraphError
+from krongraph.graph import Graph, is_symmetric
+
+WEIGHTS_IGNORED = "Weights are ignored: an edge is present or absent."
+
+
+def as_graph(source: Any, directed: bool | None = None) -> Graph:
+    """Convert a graph held in memory.
+
+    Parameters
+    ----------
+    source
+        A `Graph`; a square SciPy or NumPy matrix, whose non-zero entries are edges; a NetworkX
+        graph; or an object with ``edge_index`` and ``num_nodes``, as in PyTorch Geometric.
+    directed : bool, optional
+        By default a NetworkX graph keeps its type, and others are undirected if symmetric.
+
+    Examples
+    --------
+    >>> as_graph([[0, 1], [1, 0]])
+    <Graph: 2 vertices, 1 edges, undirected>
+    """
+    if isinstance(source, Graph):
+        return source.with_direction(directed)
+    if hasattr(source, "edge_index") and hasattr(source, "num_nodes"):
+        sources, targets = np.asarray(source.edge_index).reshape(2, -1)
+        graph = Graph.from_edges(sources, targets, int(source.num_nodes))
+    elif hasattr(source, "is_directed") and hasattr(source, "nodes"):
+        return _from_networkx(source).with_direction(directed)
+    else:
+        graph = _from_matrix(source)
+    if directed is None and is_symmetric(graph):
+        return replace(graph, directed=False)
+    return graph.with_direction(directed)
+
+
+def _from_matrix(source: Any) -> Graph:
+    try:
+        matrix = source if sparse.issparse(source) else np.asarray(source)
+    except ValueError as error:
+        raise KrongraphError("the rows of an adjacency matrix must be equally long") from error
+    if matrix.dtype.kind not in "biuf":
+        raise KrongraphError(
+            f"cannot make a graph of this {type(source).__name__}: pass a numeric adjacency "
+            "matrix or a NetworkX graph, or read a file with read_graph"
+        )
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise KrongraphError(
+            f"an adjacency matrix must be square, not of shape {matrix.shape}; "
+            "for a list of edges use Graph.from_edges"
+        )
+    entries = sparse.coo_array(matrix)
+    if np.isnan(entries.data).any():
+        raise KrongraphError("the adjacency matrix holds NaN")
+    present = entries.data != 0
+    graph = Graph.from_edges(entries.row[present], entries.col[present], matrix.shape[0])
+    return replace(graph, notes=(WEIGHTS_IGNORED,)) if (entries.data[present] != 1).any() else graph
+
+
+def _from_networkx(source: Any) -> Graph:
+    nodes = list(source.nodes)
+    integers = all(isinstance(node, Integral) and abs(int(node)) < 2**63 for node in nodes)
+    if integers:
+        nodes.sort()
+    row = {node: index for index, node in enumerate(nodes)}
+    ends = np.fromiter((row[end] for edge in source.edges() for end in edge), np.int64)
+    labels = np.fromiter(nodes, np.int64 if integers else object, len(nodes))
+    return Graph.from_edges(
+        ends[::2], ends[1::2], len(nodes), directed=source.is_directed(), labels=labels
+    )

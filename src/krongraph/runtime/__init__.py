@@ -1,0 +1,1 @@
+"""What every layer runs on: compilation, threads, random streams, memory and progress."""

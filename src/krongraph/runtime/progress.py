@@ -1,0 +1,11 @@
+"""The callback through which numerics report progress."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[str, float, float | None], None]
+"""Called as ``progress(stage, done, total)``; the total is None where it is not known."""
+
+
+def silent(stage: str, done: float, total: float | None) -> None:
+    """Ignore progress."""

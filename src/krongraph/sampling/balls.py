@@ -1,0 +1,126 @@
+"""Ball dropping: independent cells of a Kronecker matrix, each in proportion to its entry."""
+
+import numpy as np
+
+from krongraph.runtime.jit import kernel
+from krongraph.runtime.streams import random_bits
+
+_INDEX_BITS = 11
+
+
+def drop_balls(weights: np.ndarray, values: np.ndarray, count: int, seed: np.uint64) -> np.ndarray:
+    """For each of `count` balls, pick an entry at each level and add up the entries' `values`.
+
+    The picks depend on the weights, the count and the seed alone, so a second call with other
+    values describes the same balls.
+    """
+    sums = np.zeros(count, np.int64)
+    if count:
+        flat = (len(weights), -1)
+        # Small tables for few balls: building one must not cost more than using it.
+        bits = max(min(_INDEX_BITS, (count // 16).bit_length()), (weights[0].size - 1).bit_length())
+        slots = 1 << bits
+        _drop(
+            weights.reshape(flat),
+            np.ascontiguousarray(values, np.int64).reshape(flat),
+            seed,
+            bits,
+            np.empty((2, slots)),
+            np.empty((5, slots), np.int64),
+            sums,
+        )
+    return sums
+
+
+@kernel
+def _drop(
+    weights: np.ndarray,
+    values: np.ndarray,
+    seed: np.uint64,
+    bits: int,
+    masses: np.ndarray,
+    scratch: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Merge as many levels as fit into one alias table, draw from it, and go on."""
+    level = 0
+    mass, own, alias, cuts, queue = masses[0], scratch[0], scratch[1], scratch[2], scratch[3]
+    while level < len(weights):
+        level = _merge_levels(weights, values, level, mass, own)
+        _build_alias(mass, own, alias, cuts, queue, 2.0 ** (63 - bits))
+        _add_draws(own, alias, cuts, bits, random_bits(seed, level), sums)
+
+
+@kernel
+def _merge_levels(
+    weights: np.ndarray, values: np.ndarray, level: int, mass: np.ndarray, own: np.ndarray
+) -> int:
+    """Fill the outcomes of the levels from `level` on, with masses of mean 1; return the next."""
+    for slot in range(len(mass)):
+        mass[slot], own[slot] = 0.0, 0
+    mass[0], filled = len(mass), 1
+    while level < len(weights):
+        total, options = 0.0, 0
+        for weight in weights[level]:
+            total += weight
+            options += weight > 0
+        if filled * options > len(mass):
+            break
+        start = filled * options
+        for entry in range(weights.shape[1]):
+            if weights[level, entry] > 0:
+                start -= filled
+                for slot in range(filled):
+                    mass[start + slot] = mass[slot] * (weights[level, entry] / total)
+                    own[start + slot] = own[slot] + values[level, entry]
+        filled *= options
+        level += 1
+    # An unused slot always defers to its alias; should rounding leave it none, it is still valid.
+    for slot in range(filled, len(mass)):
+        own[slot] = own[0]
+    return level
+
+
+@kernel
+def _build_alias(
+    mass: np.ndarray,
+    own: np.ndarray,
+    alias: np.ndarray,
+    cuts: np.ndarray,
+    queue: np.ndarray,
+    unit: float,
+) -> None:
+    """Vose's method. `queue` holds the light slots from its front, the others from its back."""
+    light, heavy = 0, len(mass)
+    for slot in range(len(mass)):
+        alias[slot], cuts[slot] = own[slot], 0
+        is_light = mass[slot] < 1
+        queue[light if is_light else heavy - 1] = slot
+        light += is_light
+        heavy -= not is_light
+    while light > 0 and heavy < len(mass):
+        light -= 1
+        slot, donor = queue[light], queue[heavy]
+        alias[slot], cuts[slot] = own[donor], np.int64(mass[slot] * unit)
+        mass[donor] -= 1 - mass[slot]
+        if mass[donor] < 1:
+            queue[light] = donor
+            light += 1
+            heavy += 1
+
+
+@kernel
+def _add_draws(
+    own: np.ndarray,
+    alias: np.ndarray,
+    cuts: np.ndarray,
+    bits: int,
+    seed: np.uint64,
+    sums: np.ndarray,
+) -> None:
+    mask, shift = np.uint64((1 << bits) - 1), np.uint64(bits + 1)
+    for ball in range(len(sums)):
+        random = random_bits(seed, ball)
+        slot = random & mask
+        first, second = own[slot], alias[slot]
+        sums[ball] += first if np.int64(random >> shift) < cuts[slot] else second

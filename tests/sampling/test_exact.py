@@ -1,0 +1,114 @@
+import dense
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy import stats
+
+import krongraph as kg
+from krongraph.sampling import blocks
+
+
+def edges_of(model, seed, **options):
+    return np.concatenate([np.empty((0, 2), np.int64), *model.iter_edges(seed, **options)])
+
+
+@pytest.mark.parametrize(
+    ("initiator", "levels", "directed", "loops"),
+    [
+        ("0.9 0.6; 0.5 0.2", 4, True, True),
+        ("0.99 0.95; 0.9 0.85", 4, True, False),
+        ("1 0.7; 0.7 0", 4, False, True),
+        ("0.9 0.6 0.35; 0.6 0.2 0.4; 0.35 0.4 0.1", 2, False, False),
+        ("1 0 0.5; 0.3 1 0.8; 0 0.69 0.1", 2, True, True),
+    ],
+)
+def test_each_pair_is_an_independent_bernoulli_draw(initiator, levels, directed, loops):
+    model = kg.KroneckerModel(initiator, levels, directed=directed, loops=loops)
+    p = dense.probabilities(model) * dense.counted_pairs(model.n_positions, directed, loops)
+    runs, hits, totals = 4000, np.zeros(p.shape), []
+    for seed in range(runs):
+        edges = edges_of(model, seed)
+        hits[edges[:, 0], edges[:, 1]] += 1
+        totals.append(len(edges))
+    certain = (p == 0) | (p == 1)
+    np.testing.assert_array_equal(hits[certain], runs * p[certain])
+    variance = p * (1 - p)
+    chi_square = ((hits - runs * p)[~certain] ** 2 / (runs * variance[~certain])).sum()
+    assert stats.chi2.sf(chi_square, (~certain).sum()) > 1e-3
+    assert np.mean(totals) == pytest.approx(p.sum(), abs=3.5 * np.sqrt(variance.sum() / runs))
+    assert np.var(totals) == pytest.approx(variance.sum(), rel=0.08)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_sample_of_many_blocks_has_the_right_frequencies(directed):
+    model = kg.KroneckerModel("0.99 0.85; 0.85 0.6", 11, directed=directed)
+    assert len(list(model.sampler(0).plan())) > 3
+    counted = dense.counted_pairs(2048, directed, True)
+    p = dense.probabilities(model)[counted]
+    present = model.sample(0).adjacency.toarray()[counted]
+    group = np.unique(p.round(12), return_inverse=True)[1]
+    excess = np.bincount(group, present - p) ** 2 / np.bincount(group, p * (1 - p))
+    assert stats.chi2.sf(excess.sum(), len(excess)) > 1e-3
+
+
+@given(dense.models())
+def test_sample_is_canonical_and_equals_the_blocks(model):
+    graph = model.sample(5)
+    np.testing.assert_array_equal(np.column_stack(graph.edges()), edges_of(model, 5))
+    rebuilt = kg.as_graph(graph.adjacency.toarray(), directed=model.directed).adjacency
+    np.testing.assert_array_equal(rebuilt.indices, graph.adjacency.indices)
+    assert (dense.probabilities(model)[graph.edges()] > 0).all()
+
+
+@pytest.mark.parametrize("n_vertices", [None, 40_000])
+def test_threads_and_parts_change_nothing_but_the_seed_does(n_vertices):
+    model = kg.KroneckerModel("0.95 0.6; 0.6 0.2", 16, n_vertices=n_vertices)
+    whole = edges_of(model, 1, threads=1)
+    np.testing.assert_array_equal(edges_of(model, 1, threads=3), whole)
+    parts = [edges_of(model, 1, part=(i, 5)) for i in range(5)]
+    np.testing.assert_array_equal(np.concatenate(parts), whole)
+    assert min(map(len, parts)) > 0
+    assert len(edges_of(model, 2)) != len(whole)
+
+
+@pytest.mark.parametrize("levels", [31, 32, 33, 40, 62])
+def test_huge_sparse_models_cost_their_edges_and_use_every_bit(levels):
+    initiator = np.array([[0.4, 0.25], [0.25, 0.1]]) * 20_000 ** (1 / levels)
+    edges = edges_of(kg.KroneckerModel(initiator, levels), 0)
+    assert len(edges) == pytest.approx(20_000, abs=500)
+    assert edges.max() < 2**levels
+    ones = (edges[..., None] >> np.arange(levels) & 1).mean(axis=0)
+    np.testing.assert_allclose(ones, 0.35, atol=0.015)
+    assert (np.lexsort(edges.T[::-1]) == np.arange(len(edges))).all()
+
+
+def test_wide_keys_merge_repeats_and_keep_the_upper_triangle():
+    cells = blocks.Cells(2, 40, blocks.Block(0, 0, 1.0), directed=False, loops=False)
+    keys = cells.keys(np.array([256, 5, 256, 9, 1]), np.array([2**39, 5, 2**39, 1, 256]))
+    assert cells.edges(cells.distinct(cells.allowed(keys))).tolist() == [[1, 256], [256, 2**39]]
+
+
+@pytest.mark.parametrize(("size", "levels", "n_vertices"), [(2, 7, None), (3, 4, None), (2, 7, 100)])
+def test_scrambling_relabels_and_keeps_one_line_an_edge(size, levels, n_vertices):
+    model = kg.KroneckerModel(
+        np.full((size, size), 0.7), levels, directed=False, n_vertices=n_vertices
+    )
+    plain, scrambled = model.sample(3), model.sample(3, scramble=True)
+    assert sorted(plain.degrees) == sorted(scrambled.degrees)
+    assert (plain.degrees != scrambled.degrees).mean() > 0.5
+    edges = edges_of(model, 3, scramble=True)
+    assert (edges[:, 0] <= edges[:, 1]).all()
+    assert len(edges) == plain.n_edges
+
+
+def test_uniform_censoring_without_a_table():
+    initiator = np.array([[0.4, 0.25], [0.25, 0.1]]) * 1.5
+    model = kg.KroneckerModel(initiator, 30, n_vertices=700_000_000)
+    edges = edges_of(model, 0)
+    assert 699_000_000 < edges.max() < 700_000_000
+    assert len(edges) == pytest.approx(model.expected_edges(), rel=0.02)
+
+
+def test_a_sample_too_large_for_memory_is_refused_with_its_size():
+    with pytest.raises(kg.KrongraphError, match=r"about 1\.87e\+10 edges.*GB"):
+        kg.KroneckerModel("0.9 0.6; 0.5 0.2", 30).sample(0)
