@@ -28,7 +28,9 @@ def as_initiator(value: Any, *, symmetric: bool = False, stack: bool = False) ->
         shape = " x ".join(map(str, matrix.shape)) or "a single number"
         raise KrongraphError(f"the initiator must be square, not {shape}")
     if not 2 <= matrix.shape[-1] <= MAX_SIZE:
-        raise KrongraphError(f"the initiator must have 2 to {MAX_SIZE} rows, not {matrix.shape[-1]}")
+        raise KrongraphError(
+            f"the initiator must have 2 to {MAX_SIZE} rows, not {matrix.shape[-1]}"
+        )
     outside = matrix[~((matrix >= 0) & (matrix <= 1))]
     if outside.size:
         raise KrongraphError(f"initiator entries must lie in [0, 1], but one is {outside[0]}")

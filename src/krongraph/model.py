@@ -211,7 +211,9 @@ class KroneckerModel:
         edges = (graph if self.loops else graph.without_loops()).edges()
         return Placement(edges, placed, occupied, self.directed, self.loops)
 
-    def sample(self, rng: Rng = None, *, scramble: bool = False, threads: int | None = None) -> Graph:
+    def sample(
+        self, rng: Rng = None, *, scramble: bool = False, threads: int | None = None
+    ) -> Graph:
         """Draw a graph exactly, in time and memory linear in its edges and vertices.
 
         The same seed gives the same graph for any number of `threads`. `scramble` gives the

@@ -88,7 +88,9 @@ def test_wide_keys_merge_repeats_and_keep_the_upper_triangle():
     assert cells.edges(cells.distinct(cells.allowed(keys))).tolist() == [[1, 256], [256, 2**39]]
 
 
-@pytest.mark.parametrize(("size", "levels", "n_vertices"), [(2, 7, None), (3, 4, None), (2, 7, 100)])
+@pytest.mark.parametrize(
+    ("size", "levels", "n_vertices"), [(2, 7, None), (3, 4, None), (2, 7, 100)]
+)
 def test_scrambling_relabels_and_keeps_one_line_an_edge(size, levels, n_vertices):
     model = kg.KroneckerModel(
         np.full((size, size), 0.7), levels, directed=False, n_vertices=n_vertices

@@ -58,7 +58,9 @@ def draw_occupied(size: int, levels: int, quotas: np.ndarray, seed: np.uint64) -
     """A mask over the positions that keeps a random `quotas[c]` of class c."""
     classes = degree_classes(size, levels)
     occupied = np.empty(size**levels, bool)
-    _select(classes.of_positions(), classes.sizes.copy(), np.array(quotas, np.int64), seed, occupied)
+    _select(
+        classes.of_positions(), classes.sizes.copy(), np.array(quotas, np.int64), seed, occupied
+    )
     return occupied
 
 

@@ -19,9 +19,7 @@ def expected_edges(initiators: np.ndarray, share: float, directed: bool, loops: 
     return share**2 * region_mass(initiators, directed, False) + loops * share * float(n_loops)
 
 
-def expected_degrees(
-    initiators: np.ndarray, shares: np.ndarray | None, loops: bool
-) -> np.ndarray:
+def expected_degrees(initiators: np.ndarray, shares: np.ndarray | None, loops: bool) -> np.ndarray:
     """The expected out-degree of each position, given the chance that each other is kept."""
     own = kron_vector(np.diagonal(initiators, axis1=1, axis2=2))
     if shares is None:
@@ -101,7 +99,9 @@ def _representatives(initiators: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 f"these initiators give over {MAX_CLASSES:,} distinct expected degrees, "
                 "too many to enumerate"
             )
-        ascending = (np.arange(len(alike))[:, None] >= classes.counts.cumsum(axis=1)[:, None]).sum(2)
+        ascending = (np.arange(len(alike))[:, None] >= classes.counts.cumsum(axis=1)[:, None]).sum(
+            2
+        )
         digits = np.repeat(digits, len(ascending), axis=0)
         digits[:, alike] = np.tile(ascending, (len(sizes), 1))
         sizes = np.outer(sizes, classes.sizes).ravel()

@@ -54,7 +54,9 @@ class Likelihood(NamedTuple):
         with np.errstate(divide="ignore"):
             heavy_odds = self.heavy_counts * heavy / (1 - heavy)
         np.add.at(odds, (levels, self.heavy_cells), heavy_odds[:, None])
-        gradient = (self.edge_counts - odds.reshape(initiators.shape)) / flat.reshape(initiators.shape)
+        gradient = (self.edge_counts - odds.reshape(initiators.shape)) / flat.reshape(
+            initiators.shape
+        )
         return np.where((initiators == 0) & (self.edge_counts > 0), np.inf, gradient)
 
 

@@ -79,5 +79,7 @@ def collect(sampler: Sampler, in_order: bool, threads: int | None = None) -> Gra
             indptr[first + 1 : last + 2] = np.diff(ends)
         return edges[:, 1].astype(np.int32)
 
-    indices = np.concatenate([np.empty(0, np.int32), *map_blocks(sampler, columns, threads=threads)])
+    indices = np.concatenate(
+        [np.empty(0, np.int32), *map_blocks(sampler, columns, threads=threads)]
+    )
     return Graph(pattern_matrix(indices, np.cumsum(indptr, out=indptr)), True, np.arange(n))

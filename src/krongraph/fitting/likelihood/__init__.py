@@ -1,0 +1,1 @@
+"""The likelihood fit: stochastic EM over the positions of the vertices."""

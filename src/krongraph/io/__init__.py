@@ -1,0 +1,1 @@
+"""Files: graphs, data sets, models and samples."""
