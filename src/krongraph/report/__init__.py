@@ -1,0 +1,1 @@
+"""How well a model describes a graph: statistics, verdicts, figures and the page."""
