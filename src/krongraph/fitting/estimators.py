@@ -1,0 +1,161 @@
+"""The empty-graph term, the sum of log(1 - p) over all pairs: exactly, and three estimates of it.
+
+Fits use the exact value. The estimates are those of Guetz, "Vertex Censored Stochastic Kronecker
+Product Graphs" (2010), whose equation numbers the docstrings give.
+
+Every function takes a model and, for the censored term, the `positions` that hold a vertex. By
+default all m^K positions count. Pairs count as in the model's likelihood: once each if it is
+undirected, and a position with itself only if it has loops.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from krongraph.algebra.kronecker import place_values
+from krongraph.algebra.likelihood import Placement, evaluate, series_over_pairs
+from krongraph.errors import require_integer
+from krongraph.graph import Graph
+from krongraph.model import KroneckerModel
+from krongraph.runtime.seeds import Rng, as_generator
+from krongraph.runtime.threads import spans
+
+__all__ = ["Estimate", "exact", "importance_sampling", "monte_carlo", "taylor_series"]
+
+_NUMBERS_PER_BATCH = 2**19
+
+
+class Estimate(NamedTuple):
+    """The empty-graph term, and its m x m gradient as `KroneckerModel.gradient` defines it.
+
+    The standard errors are None where nothing was sampled.
+    """
+
+    value: float
+    gradient: np.ndarray
+    stderr: float | None = None
+    gradient_stderr: np.ndarray | None = None
+
+
+def exact(model: KroneckerModel, positions: Any = None) -> Estimate:
+    """The term itself (8), to rounding.
+
+    Examples
+    --------
+    >>> round(exact(KroneckerModel("0.9 0.6; 0.5 0.2", levels=10)).value, 2)
+    -2678.76
+    """
+    initiators = model.initiators.copy()
+    likelihood = evaluate(initiators, _empty_graph(model, positions))
+    return Estimate(likelihood.value, _tied(model, likelihood.gradient(initiators).sum(axis=0)))
+
+
+def taylor_series(model: KroneckerModel, positions: Any = None, *, terms: int = 2) -> Estimate:
+    """The sum of -p - p^2 / 2 - ... to `terms` terms (9). KronFit uses two.
+
+    Examples
+    --------
+    >>> round(taylor_series(KroneckerModel("0.9 0.6; 0.5 0.2", levels=10)).value, 2)
+    -2678.0
+    """
+    terms = require_integer("terms", terms, 1, 10_000)
+    # A tiny entry in place of 0 gives the gradient there as its limit.
+    initiators = np.maximum(model.initiators, 1e-100)
+    powers, series = series_over_pairs(initiators, _empty_graph(model, positions), terms)
+    return Estimate(-series, _tied(model, -(powers / initiators).sum(axis=0)))
+
+
+def monte_carlo(
+    model: KroneckerModel, positions: Any = None, *, samples: int = 10_000, rng: Rng = None
+) -> Estimate:
+    """The mean over pairs of positions drawn uniformly (16, 17).
+
+    A few likely pairs carry much of the sum. A small sample misses them, and then both its
+    estimate and its standard error are too near zero.
+
+    Examples
+    --------
+    >>> estimate = monte_carlo(KroneckerModel("0.9 0.6; 0.5 0.2", levels=10), rng=0)
+    >>> 30 < estimate.stderr < 100
+    True
+    """
+    return _sampled(model, positions, np.ones_like(model.initiators), samples, rng)
+
+
+def importance_sampling(
+    model: KroneckerModel, positions: Any = None, *, samples: int = 10_000, rng: Rng = None
+) -> Estimate:
+    """The weighted mean over pairs drawn in proportion to p, one level at a time (18-20).
+
+    Examples
+    --------
+    >>> estimate = importance_sampling(KroneckerModel("0.9 0.6; 0.5 0.2", levels=10), rng=0)
+    >>> estimate.stderr < 1
+    True
+    """
+    # An entry of 0 still has a gradient, so about one pair in a hundred is drawn through one.
+    totals = model.initiators.sum(axis=(1, 2), keepdims=True)
+    rare = np.maximum(totals, 1e-300) / (100 * model.levels)
+    proposal = np.where(model.initiators > 0, model.initiators, rare)
+    return _sampled(model, positions, proposal, samples, rng)
+
+
+def _empty_graph(model: KroneckerModel, positions: Any) -> Placement:
+    none = np.empty(0, np.int32)
+    count = 1 if positions is None else np.size(positions)
+    graph = Graph.from_edges(none, none, count, directed=model.directed)
+    return model.place(graph, positions, "padded" if positions is None else "censored")
+
+
+def _tied(model: KroneckerModel, gradient: np.ndarray) -> np.ndarray:
+    return gradient if model.directed else (gradient + np.swapaxes(gradient, -1, -2)) / 2
+
+
+def _sampled(
+    model: KroneckerModel, positions: Any, proposal: np.ndarray, samples: int, rng: Rng
+) -> Estimate:
+    """Average over pairs whose digits are drawn, at each level, in proportion to `proposal`."""
+    samples = require_integer("samples", samples, 2)
+    occupied, generator = _empty_graph(model, positions).occupied, as_generator(rng)
+    chances = (proposal / proposal.sum(axis=(1, 2), keepdims=True)).reshape(model.levels, -1)
+    batch = max(2, _NUMBERS_PER_BATCH // (model.levels + model.size**2))
+    total, squares = np.zeros((2, 1 + model.size**2))
+    # A pair with p = 1 makes the term infinite, and its standard error undefined.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for start, stop in spans(samples, batch):
+            cells = np.array([generator.choice(len(row), stop - start, p=row) for row in chances])
+            weights = _pair_weights(model, occupied, cells)
+            weights /= np.take_along_axis(chances, cells, axis=1).prod(axis=0)
+            draws = np.where(weights[:, None] > 0, weights[:, None] * _pair_terms(model, cells), 0)
+            total += draws.sum(axis=0)
+            squares += (draws**2).sum(axis=0)
+        mean = total / samples
+        error = np.sqrt(np.maximum(squares / samples - mean**2, 0) / (samples - 1))
+    shape = (model.size, model.size)
+    return Estimate(
+        float(mean[0]), mean[1:].reshape(shape), float(error[0]), error[1:].reshape(shape)
+    )
+
+
+def _pair_weights(
+    model: KroneckerModel, occupied: np.ndarray | None, cells: np.ndarray
+) -> np.ndarray:
+    """How much each ordered pair counts. `cells` holds its flat initiator entry at each level."""
+    places = place_values(model.size, model.levels)
+    rows, columns = (places @ digits for digits in np.divmod(cells, model.size))
+    weights = np.where(rows == columns, float(model.loops), 1.0 if model.directed else 0.5)
+    return weights if occupied is None else weights * occupied[rows] * occupied[columns]
+
+
+def _pair_terms(model: KroneckerModel, cells: np.ndarray) -> np.ndarray:
+    """A row for each pair: log(1 - p), then its derivative in each entry."""
+    count, size = cells.shape[1], model.size
+    factors = np.take_along_axis(model.initiators.reshape(model.levels, -1), cells, axis=1)
+    ones = np.ones((1, count))
+    above = np.cumprod(np.vstack([ones, factors]), axis=0)
+    below = np.cumprod(np.vstack([ones, factors[:0:-1]]), axis=0)[::-1]
+    p, others = above[-1], above[:-1] * below
+    slots = cells + np.arange(count) * size**2
+    slopes = np.bincount(slots.ravel(), (others / (p - 1)).ravel(), count * size**2)
+    tied = _tied(model, slopes.reshape(count, size, size))
+    return np.column_stack([np.log1p(-p), tied.reshape(count, -1)])
