@@ -1,0 +1,42 @@
+"""Denoise-and-solve (Liao, Xia, Niu and Xiao, 2024): its two steps and its theory."""
+
+from krongraph.fitting.denoise.denoising import Denoised, denoise
+from krongraph.fitting.denoise.lowrank import LowRank
+from krongraph.fitting.denoise.options import DenoiseOptions, SolverOptions
+from krongraph.fitting.denoise.solving import Solution, solve
+from krongraph.fitting.denoise.theory import (
+    bulk_edge,
+    initiator_from,
+    linearization_error,
+    linearized_probabilities,
+    model_from,
+    predicted_error,
+    quarter_circle,
+    rank_bound,
+    shrink,
+    signal_matrix,
+    spike_overlaps,
+    spike_positions,
+)
+
+__all__ = [
+    "DenoiseOptions",
+    "Denoised",
+    "LowRank",
+    "Solution",
+    "SolverOptions",
+    "bulk_edge",
+    "denoise",
+    "initiator_from",
+    "linearization_error",
+    "linearized_probabilities",
+    "model_from",
+    "predicted_error",
+    "quarter_circle",
+    "rank_bound",
+    "shrink",
+    "signal_matrix",
+    "solve",
+    "spike_overlaps",
+    "spike_positions",
+]

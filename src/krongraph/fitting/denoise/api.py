@@ -1,0 +1,140 @@
+"""Denoise-and-solve from a graph to a valid model (Algorithm 1)."""
+
+from dataclasses import fields
+
+import numpy as np
+
+from krongraph.algebra.kronecker import canonical_order, relabel_positions
+from krongraph.calibration import match_edges
+from krongraph.errors import KrongraphError
+from krongraph.fitting.denoise.denoising import denoise, resolved_levels
+from krongraph.fitting.denoise.diagnosis import looks_random, regime_faults
+from krongraph.fitting.denoise.options import DenoiseOptions, SolverOptions
+from krongraph.fitting.denoise.ordering import Ordering, choose_order
+from krongraph.fitting.denoise.solving import solve
+from krongraph.fitting.denoise.theory import initiator_from
+from krongraph.fitting.parameters import HIGHEST
+from krongraph.fitting.result import FitResult
+from krongraph.graph import Graph
+from krongraph.model import KroneckerModel
+from krongraph.runtime.progress import Progress
+from krongraph.runtime.threads import Workers
+
+__all__ = ["DenoiseOptions", "fit_denoise"]
+
+_FLOOR = 0.01
+"""No entry of the valid model starts below this share of p, so that every edge stays possible."""
+
+
+def fit_denoise(
+    graph: Graph,
+    size: int,
+    levels: int | None,
+    loops: bool,
+    rng: np.random.Generator,
+    workers: Workers,
+    progress: Progress,
+    options: DenoiseOptions,
+) -> FitResult:
+    """Fit by denoise-and-solve. The result's `p` and `X` are the paper's, before any repair."""
+    if graph.n_edges == 0:
+        raise KrongraphError("a graph with no edges cannot be fitted")
+    levels = resolved_levels(graph, size, levels, options.rank)
+    iterations, rows = options.accelerations(size**levels)
+    ordering = choose_order(graph, size, levels, options.order)
+    structured = ordering.informative or not looks_random(graph)
+    denoised = denoise(
+        graph,
+        size,
+        levels,
+        positions=ordering.positions,
+        denoiser=options.denoiser,
+        rank=options.rank,
+        power_iterations=iterations,
+        rng=rng,
+        threads=workers.count,
+        progress=progress,
+    )
+    settings = {field.name: getattr(options, field.name) for field in fields(SolverOptions)}
+    solution = solve(denoised, rows=rows, rng=rng, progress=progress, **settings)
+    p, values, kept = denoised.p, denoised.singular_values, denoised.signal.left.shape[1]
+    del denoised
+
+    raw = initiator_from(p, solution.X, levels)
+    model = _valid_model(raw, p, levels, graph, loops)
+    order = canonical_order(model.initiator)
+    model = model.replace(initiator=model.initiator[order][:, order])
+    positions = relabel_positions(ordering.positions, order, levels)
+    faults = regime_faults(raw, p**levels, levels)
+    notes = [_order_note(ordering, options.order), *_warnings(structured, faults, kept)]
+    try:
+        log_likelihood = model.log_likelihood(graph, positions, "padded")
+    except KrongraphError as error:
+        log_likelihood = None
+        notes.append(f"There is no log-likelihood: {error}.")
+    details = {
+        "order": ordering.name,
+        "order_p_value": ordering.p_value,
+        "structured": structured,
+        "in_regime": not faults,
+        "denoiser": options.denoiser,
+        "solver": options.solver,
+        "power_iterations": iterations,
+        "rows": rows,
+        "rounds": solution.rounds,
+        "singular_values": np.asarray(values).tolist(),
+        "signal_rank": kept,
+        "raw_initiator": raw.tolist(),
+    }
+    return FitResult(
+        model,
+        graph,
+        method="denoise",
+        vertices="padded",
+        log_likelihood=log_likelihood,
+        positions=positions,
+        converged=solution.converged,
+        notes=tuple(notes),
+        p=p,
+        X=solution.X,
+        details=details,
+    )
+
+
+def _valid_model(
+    raw: np.ndarray, p: float, levels: int, graph: Graph, loops: bool
+) -> KroneckerModel:
+    """The raw initiator made symmetric if need be, clipped, and scaled to the edge count."""
+    shape = np.clip(raw if graph.directed else (raw + raw.T) / 2, _FLOOR * p, 1)
+    model = KroneckerModel(shape, levels, directed=graph.directed, loops=loops)
+    matched = match_edges(model, graph.n_edges)
+    return matched.replace(initiator=np.minimum(matched.initiator, HIGHEST))
+
+
+def _order_note(ordering: Ordering, asked: str) -> str:
+    if ordering.name == "degree":
+        reason = "as asked" if asked == "degree" else "since their given order carries no signal"
+        return f"The vertices are ordered by degree, {reason}; --order given keeps their order."
+    if ordering.informative:
+        return "The given order of the vertices is used: it carries signal."
+    return (
+        "The given order of the vertices is used as asked, but it carries no signal, so X is "
+        "mostly noise; try --order degree."
+    )
+
+
+def _warnings(structured: bool, faults: list[str], kept: int) -> list[str]:
+    notes = []
+    if not structured:
+        notes.append(
+            "The graph shows no more structure than an Erdos-Renyi graph of its density: "
+            "read nothing into the differences between the initiator's entries."
+        )
+    if kept == 0:
+        notes.append("No singular value stands out from the noise, so X is zero.")
+    if faults:
+        notes.append(
+            f"The graph lies outside the regime that denoise-and-solve assumes: {'; '.join(faults)}"
+            ". Prefer --method auto."
+        )
+    return notes

@@ -1,0 +1,89 @@
+"""Whether a graph has any structure to fit, and whether the method's assumptions hold."""
+
+import numpy as np
+from scipy.special import bdtrc, ndtri
+
+from krongraph.fitting.denoise.centred import Centred, randomized_triples
+from krongraph.fitting.denoise.ordering import SIGNIFICANCE
+from krongraph.graph import Graph
+
+_MAX_PATHS = 2**22
+_NONLINEAR_SHARE = 1 / 3
+
+
+def looks_random(graph: Graph) -> bool:
+    """Whether no order-free test tells the graph from an Erdos-Renyi graph of its density.
+
+    The denoiser's own threshold cannot serve: sparse Erdos-Renyi graphs exceed it.
+    """
+    n = graph.n_vertices
+    density = (graph.adjacency.nnz - graph.n_loops) / max(n * (n - 1), 1)
+    if density in (0, 1):
+        return True
+    if _uneven_degrees(graph, density):
+        return False
+    simple = graph.without_loops()
+    return not any(test(simple, density) for test in (_reciprocal, _clustered, _spiked))
+
+
+def _uneven_degrees(graph: Graph, density: float) -> bool:
+    """Whether the variance of the out- or in-degrees is too large for a binomial law."""
+    n, out = graph.n_vertices, np.diff(graph.adjacency.indptr)
+    variance = (n - 1) * density * (1 - density)
+    limit = variance * (1 - ndtri(SIGNIFICANCE) * np.sqrt(2 / n) + 10 / n + 3 / (n * variance))
+    sides = [out, graph.degrees - out] if graph.directed else [out]
+    looped = graph.adjacency.diagonal()
+    return any(np.var(degrees - looped) > limit for degrees in sides)
+
+
+def _reciprocal(graph: Graph, density: float) -> bool:
+    """Whether too many edges run both ways."""
+    if not graph.directed:
+        return False
+    mutual = graph.adjacency.multiply(graph.adjacency.T).nnz // 2
+    return _too_many(mutual, graph.n_vertices * (graph.n_vertices - 1) // 2, density**2)
+
+
+def _clustered(graph: Graph, density: float) -> bool:
+    """Whether too many paths of two edges are closed, from an even sample of first vertices."""
+    adjacency, n = graph.adjacency, graph.n_vertices
+    firsts = np.arange(0, n, 1 + int(n**3 * density**2 / _MAX_PATHS))
+    rows = adjacency[firsts]
+    paths = rows @ adjacency
+    total = paths.sum() - paths[np.arange(len(firsts)), firsts].sum()
+    repeats = 1 if graph.directed else 6
+    # The paths to one end are closed or open together, which widens the law as repeats do.
+    repeats *= 1 + 2 * n * density**2
+    return _too_many(paths.multiply(rows).sum() / repeats, total / repeats, density)
+
+
+def _spiked(graph: Graph, density: float) -> bool:
+    """Whether the top singular value exceeds both the bulk and what the largest degree explains."""
+    n = graph.n_vertices
+    centred = Centred(graph, n, np.float32)
+    top = randomized_triples(centred, 1, 8, np.random.default_rng(0)).values[0] * np.sqrt(n)
+    mean, out = n * density, np.diff(graph.adjacency.indptr)
+    largest = max(out.max(), (graph.degrees - out).max())
+    ratio = max(largest / mean, 2)
+    edge = np.sqrt(mean * (1 - density)) * ratio / np.sqrt(ratio - 1)
+    return bool(top > edge * (1.02 + 0.5 / (mean * (1 - density)) + 2 * n ** (-2 / 3)))
+
+
+def _too_many(count: float, trials: float, chance: float) -> bool:
+    return bool(count >= 1 and bdtrc(int(count) - 1, int(trials), chance) < SIGNIFICANCE)
+
+
+def regime_faults(initiator: np.ndarray, density: float, levels: int) -> list[str]:
+    """The ways in which a raw estimate breaks Assumption 1: dense, and close to uniform."""
+    n_positions = len(initiator) ** levels
+    faults = []
+    if (degree := density * n_positions) < np.log(n_positions):
+        faults.append(f"it is sparse (mean degree {degree:.2g}, below log N)")
+    spread = np.var(initiator) / density ** (2 / levels)
+    if spread > 1e-9 and (missed := 1 - levels * spread / ((1 + spread) ** levels - 1)) > (
+        _NONLINEAR_SHARE
+    ):
+        faults.append(f"it is far from uniform (linearising loses {missed:.0%} of the signal)")
+    if initiator.min() < 0 or initiator.max() > 1:
+        faults.append("the raw initiator leaves [0, 1]")
+    return faults

@@ -1,0 +1,102 @@
+"""Where to put the vertices, for a method that trusts their order."""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from krongraph.fitting.denoise.digits import digit_table
+from krongraph.graph import Graph
+
+SIGNIFICANCE = 1e-4
+_MAX_EDGES = 2**17
+"""The test of mixing reads an even sample of at most about this many edges."""
+
+
+class Ordering(NamedTuple):
+    """The order that is used."""
+
+    name: str
+    positions: np.ndarray
+    p_value: float
+    """Of the hypothesis that the given order is a random one."""
+
+    @property
+    def informative(self) -> bool:
+        """Whether the given order carries signal."""
+        return self.p_value < SIGNIFICANCE
+
+
+def choose_order(graph: Graph, size: int, levels: int, order: str) -> Ordering:
+    """Resolve "auto", "given" or "degree"."""
+    given = Ordering("given", np.arange(graph.n_vertices), order_p_value(graph, size, levels))
+    if order == "given" or (order == "auto" and given.informative):
+        return given
+    return Ordering("degree", degree_positions(graph, size, levels), given.p_value)
+
+
+def degree_positions(graph: Graph, size: int, levels: int) -> np.ndarray:
+    """Give the vertices of highest degree the positions of lowest digit sum.
+
+    A position's expected degree depends on how often each digit occurs, not on its value as a
+    number, so counting up from 0 would put nearly all the signal in the first level.
+    """
+    digit_sums = reduce(np.add.outer, [np.arange(size, dtype=np.int16)] * levels).ravel()
+    positions = np.empty(graph.n_vertices, np.int64)
+    seats = np.argsort(digit_sums, kind="stable")[: graph.n_vertices]
+    positions[np.argsort(-graph.degrees, kind="stable")] = seats
+    return positions
+
+
+def order_p_value(graph: Graph, size: int, levels: int) -> float:
+    """Test the given order against random orders of the same vertices.
+
+    An order carries signal if a vertex's digits tell its degree, or if the two ends of an edge
+    agree in their digits more or less often than by chance. Each statistic is scaled by its
+    variance under permutation, and the largest is corrected for their number.
+    """
+    if graph.n_vertices < 4:
+        return 1.0
+    digits = digit_table(size, levels)[: graph.n_vertices]
+    scores = [*_degree_scores(graph, digits, size), _mixing_score(graph, digits, size)]
+    return float(min(1.0, 2 * len(scores) * ndtr(-np.abs(scores).max())))
+
+
+def _degree_scores(graph: Graph, digits: np.ndarray, size: int) -> list[float]:
+    """Correlations of the count of each digit with the logarithms of out- and in-degree."""
+    out = np.diff(graph.adjacency.indptr)
+    degrees = [out, graph.degrees - out] if graph.directed else [out]
+    sides = [_standardized(np.log1p(degree)) for degree in degrees]
+    counts = (_standardized((digits == digit).sum(axis=1)) for digit in range(1, size))
+    return [count @ side / np.sqrt(len(side)) for count in counts for side in sides]
+
+
+def _mixing_score(graph: Graph, digits: np.ndarray, size: int) -> float:
+    """The sum over the edges of the inner product of their ends' centred one-hot digits."""
+    n, adjacency = graph.n_vertices, graph.adjacency
+    slots = np.arange(0, adjacency.nnz, 1 + adjacency.nnz // _MAX_EDGES)
+    tails = np.searchsorted(adjacency.indptr, slots.astype(adjacency.indptr.dtype), "right") - 1
+    heads = adjacency.indices[slots].astype(np.int64)
+    keys = np.sort((np.minimum(tails, heads) * n + np.maximum(tails, heads))[tails != heads])
+    ends = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n)
+    if not len(keys):
+        return 0.0
+    shares = [np.bincount(column, minlength=size) / n for column in digits.T]
+    kernels = [np.eye(size) - share - share[:, None] + share @ share for share in shares]
+
+    def products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        pairs = zip(kernels, digits[first].T, digits[second].T, strict=True)
+        return np.sum([kernel[a, b] for kernel, a, b in pairs], axis=0)
+
+    # Products on distinct pairs are all but uncorrelated, so random pairs give the variance.
+    rng = np.random.default_rng(0)
+    first = rng.integers(n, size=4096)
+    variance = products(first, (first + rng.integers(1, n, len(first))) % n).var()
+    mean = -sum(1 - share @ share for share in shares) / (n - 1)
+    observed = products(*ends)
+    return float((observed - mean).sum() / np.sqrt(len(observed) * max(variance, 1e-12)))
+
+
+def _standardized(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / max(values.std(), 1e-9)
