@@ -1,0 +1,1 @@
+"""The method of moments: the initiator whose expected motif counts match the graph's."""

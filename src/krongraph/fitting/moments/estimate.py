@@ -1,0 +1,146 @@
+"""The moment estimate: which levels, kept share and initiator explain the counts, if any do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from krongraph.algebra.kronecker import MAX_TABLE
+from krongraph.fitting.moments.descent import Optima
+from krongraph.fitting.moments.equations import Counts, Equations
+from krongraph.fitting.moments.motifs import loop_motif
+
+MAX_MOMENT_SIZE = 4
+_CLEARLY_WORSE = 10.0
+"""In units of chi-square."""
+_HOPELESS = 30_000.0
+"""A chi-square that no further search will bring near its degrees of freedom."""
+
+
+class Solution(NamedTuple):
+    """The optima of one set of equations, best first."""
+
+    equations: Equations
+    optima: Optima
+    whitening: np.ndarray | None
+    """None for a rough solution, whose cost is no chi-square."""
+
+    @property
+    def cost(self) -> float:
+        """The least sum of squares."""
+        return float(self.optima.costs[0])
+
+    @property
+    def initiator(self) -> np.ndarray:
+        """The best initiator."""
+        return self.equations.parameters.unpack(self.optima.points[0])
+
+    @property
+    def share(self) -> float:
+        """The share of positions that hold a vertex."""
+        return float(self.equations.shares(self.optima.points[:1])[0])
+
+    @property
+    def deviance(self) -> float:
+        """-2 times the Gaussian log-likelihood of the counts, comparable between equations."""
+        assert self.whitening is not None
+        return self.cost - 2 * float(np.linalg.slogdet(self.whitening)[1])
+
+
+class MomentEstimate(NamedTuple):
+    """The solution to use, and the test of the model that goes with it."""
+
+    solution: Solution
+    chi_square: float
+    degrees_of_freedom: int
+
+    @property
+    def consistent(self) -> bool:
+        """Whether a Kronecker graph could give these counts.
+
+        The limit is far above the chi-square quantiles, because counts at hubs have heavy tails.
+        """
+        return self.chi_square <= 2 * max(self.degrees_of_freedom, 0) + 30
+
+
+def estimate_moments(
+    counts: Counts, size: int, levels: range, n_vertices: int | None, free_share: bool
+) -> MomentEstimate:
+    """Fit the counts, with the fewest `levels` that are not clearly worse than more.
+
+    The vertices are `n_vertices` of the positions, or all if that is None; with `free_share`, any
+    other share is considered too. Where nothing is consistent, the rough solution is returned:
+    the model's own covariance would then weigh the wrong things.
+    """
+
+    def stated(count: int) -> Equations:
+        return Equations(
+            counts, size, count, 1.0 if n_vertices is None else n_vertices / size**count
+        )
+
+    pilots: list[Solution] = []
+    for count in levels:
+        pilot = _rough(Equations(counts, size, count, None) if free_share else stated(count))
+        pilots.append(pilot)
+        stalled = len(pilots) > 2 and pilot.cost > 0.9 * pilots[-2].cost
+        if pilot.share < 0.9 or stalled or size ** (count + 1) > MAX_TABLE:
+            break
+    least = min(pilot.cost for pilot in pilots)
+    rough = next(pilot for pilot in pilots if pilot.cost <= 1.1 * least + 1)
+
+    solutions: list[Solution] = []
+    for pilot in pilots:
+        if pilot.cost <= least + 100:
+            fixed = stated(pilot.equations.levels)
+            if free_share and abs(np.log(pilot.share / (fixed.share or 1))) < 0.3:
+                solutions.append(_refine(_rough(fixed)))
+            solutions.append(_refine(pilot))
+    best = min(solution.deviance for solution in solutions)
+    chosen = next(each for each in solutions if each.deviance <= best + _CLEARLY_WORSE)
+    if not _tested(chosen).consistent:
+        chosen = min(solutions, key=lambda solution: solution.cost)
+    tested = _tested(chosen)
+    return tested if tested.consistent else tested._replace(solution=rough)
+
+
+def with_loops(estimate: MomentEstimate, n_loops: int) -> MomentEstimate:
+    """Sharpen a consistent estimate by the number of loops, unless that disagrees with it."""
+    equations, optima, _ = estimate.solution
+    motifs, values = equations.counts
+    counts = Counts(
+        (*motifs, loop_motif(equations.directed)), np.insert(values, len(motifs), n_loops)
+    )
+    extended = Equations(counts, equations.size, equations.levels, equations.share)
+    sharper = _tested(_refine(Solution(extended, optima, None)))
+    agrees = sharper.consistent and sharper.chi_square < estimate.chi_square + 1.5 * _CLEARLY_WORSE
+    return sharper if agrees else estimate
+
+
+def _tested(solution: Solution) -> MomentEstimate:
+    return MomentEstimate(solution, solution.cost, solution.equations.degrees_of_freedom)
+
+
+def _rough(equations: Equations) -> Solution:
+    """Search from fixed, scattered starts, so that the estimate needs no seed."""
+    size = equations.size
+    count = 8 if size == 2 else 24
+    shapes = np.random.default_rng(0).uniform(0.05, 1, (count, size, size))
+    starts = equations.points(shapes, np.full(count, 0.8))
+    optima = equations.solve_logs(starts, equations.rough_weights(), 10 * size)
+    return Solution(equations, _ranked(optima), None)
+
+
+def _refine(rough: Solution) -> Solution:
+    """Weigh by the covariance at the last estimate, first on the log scale and then plainly."""
+    equations, points = rough.equations, rough.optima.points
+    observed, steps = equations.counts.values, 20 * (equations.size - 1)
+    whitening = equations.whitening(points[0])
+    optima = _ranked(equations.solve_logs(points, (observed + 2)[:, None] * whitening, steps))
+    if optima.costs[0] < _HOPELESS:
+        whitening = equations.whitening(optima.points[0])
+        optima = _ranked(equations.solve(optima.points, whitening, observed @ whitening, steps))
+    return Solution(equations, optima, whitening)
+
+
+def _ranked(optima: Optima) -> Optima:
+    order = np.argsort(optima.costs, kind="stable")
+    return Optima(*(part[order] for part in optima))

@@ -1,0 +1,130 @@
+"""Motifs: small graphs, with their quotients and their parts."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations, permutations
+from math import factorial, prod
+from typing import NamedTuple, TypeAlias
+
+from krongraph.errors import KrongraphError, require_choice
+
+Edges: TypeAlias = tuple[tuple[int, int], ...]
+
+MOTIF_SETS = ("full", "gleich-owen")
+
+
+class Motif(NamedTuple):
+    """A multigraph on the vertices 0..order-1. Its count is of maps to distinct vertices."""
+
+    order: int
+    edges: Edges
+    directed: bool
+
+    def renamed(self, names: tuple[int, ...]) -> "Motif":
+        """The motif with vertex v called ``names[v]``; vertices that share a name merge."""
+        edges = ((names[u], names[v]) for u, v in self.edges)
+        if not self.directed:
+            edges = ((u, v) if u < v else (v, u) for u, v in edges)
+        return Motif(max(names) + 1, tuple(sorted(edges)), self.directed)
+
+
+def _parse(shapes: dict[str, str], directed: bool) -> dict[str, Motif]:
+    edges = {
+        name: tuple((int(u), int(v)) for u, v in text.split()) for name, text in shapes.items()
+    }
+    return {name: Motif(1 + max(map(max, own)), own, directed) for name, own in edges.items()}
+
+
+UNDIRECTED = _parse(
+    {
+        "edge": "01",
+        "wedge": "01 02",
+        "3-star": "01 02 03",
+        "triangle": "01 02 12",
+        "3-path": "01 12 23",
+        "4-cycle": "01 12 23 03",
+        "paw": "01 02 12 03",
+        "4-star": "01 02 03 04",
+        "fork": "01 02 03 34",
+        "4-path": "01 12 23 34",
+    },
+    directed=False,
+)
+DIRECTED = _parse(
+    {
+        "edge": "01",
+        "mutual": "01 10",
+        "out-wedge": "01 02",
+        "in-wedge": "10 20",
+        "2-path": "01 12",
+        "mutual-out": "01 10 02",
+        "mutual-in": "01 10 20",
+        "transitive-triangle": "01 12 02",
+        "cyclic-triangle": "01 12 20",
+        "star-3-out": "01 02 03",
+        "star-2-out": "01 02 30",
+        "star-2-in": "01 20 30",
+        "star-3-in": "10 20 30",
+        "3-path": "01 12 23",
+        "3-path-meeting": "01 12 32",
+        "3-path-parting": "10 12 23",
+        "3-path-zigzag": "10 12 32",
+        "4-cycle": "01 12 23 30",
+        "4-cycle-shortcut": "01 12 23 03",
+        "bi-parallel": "01 12 03 32",
+        "bi-fan": "01 21 23 03",
+    },
+    directed=True,
+)
+
+
+def motif_set(name: str, directed: bool) -> tuple[Motif, ...]:
+    """The motifs of one of `MOTIF_SETS`. The edge comes first."""
+    require_choice("motifs", name, MOTIF_SETS)
+    if name == "full":
+        return tuple((DIRECTED if directed else UNDIRECTED).values())
+    if directed:
+        raise KrongraphError("Gleich and Owen's motifs are for undirected graphs")
+    return tuple(UNDIRECTED[name] for name in ("edge", "wedge", "3-star", "triangle"))
+
+
+def loop_motif(directed: bool) -> Motif:
+    """A vertex with a loop."""
+    return Motif(1, ((0, 0),), directed)
+
+
+@cache
+def partitions(order: int) -> list[tuple[tuple[int, ...], int]]:
+    """Each partition of the vertices, as the block of every vertex, with its Moebius weight."""
+    found: list[tuple[int, ...]] = [(0,)]
+    for _ in range(order - 1):
+        found = [(*blocks, own) for blocks in found for own in range(max(blocks) + 2)]
+    merged = [[blocks.count(own) - 1 for own in set(blocks)] for blocks in found]
+    weights = [prod((-1) ** extra * factorial(extra) for extra in each) for each in merged]
+    return list(zip(found, weights, strict=True))
+
+
+@cache
+def canonical(motif: Motif) -> tuple[Motif, list[tuple[int, ...]]]:
+    """The form that all isomorphic motifs share, and the renamings that lead to it."""
+    forms = {names: motif.renamed(names) for names in permutations(range(motif.order))}
+    least = min(forms.values())
+    return least, [names for names, form in forms.items() if form == least]
+
+
+def parts(motif: Motif) -> Iterator[tuple[Motif, tuple[int, ...], Edges]]:
+    """Every way to lay a canonical shape on some of the edges, or on one or two bare vertices.
+
+    Yields the shape, the vertex of `motif` under each of its vertices, and the edges left over.
+    """
+    for count in (1, 2):
+        for vertices in permutations(range(motif.order), count):
+            yield Motif(count, (), motif.directed), vertices, motif.edges
+    for count in range(1, len(motif.edges) + 1):
+        for chosen in combinations(motif.edges, count):
+            used = sorted({end for edge in chosen for end in edge})
+            own = tuple(sorted((used.index(u), used.index(v)) for u, v in chosen))
+            shape, renamings = canonical(Motif(len(used), own, motif.directed))
+            rest = tuple(edge for edge in motif.edges if edge not in chosen)
+            for names in renamings:
+                yield shape, tuple(used[names.index(name)] for name in range(len(used))), rest

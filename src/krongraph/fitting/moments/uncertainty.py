@@ -1,0 +1,65 @@
+"""How far a moment estimate could be from the truth."""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from krongraph.fitting.moments.estimate import Solution
+
+_REPLICATES = 96
+_IGNORANCE = 0.3
+"""The standard deviation of an entry about which nothing is known."""
+
+
+class Uncertainty(NamedTuple):
+    """Standard errors, and the reasons why they may be large."""
+
+    stderr: np.ndarray
+    rival: np.ndarray | None
+    """Another initiator that fits about as well, if there is a distinct one."""
+    unidentified: int
+    """The combinations of entries that the counts leave open."""
+
+
+def uncertainty_of(solution: Solution) -> Uncertainty:
+    """Solve again for counts with fresh noise, starting from every optimum that fits.
+
+    Unlike the curvature at the best optimum, this sees rivals, bounds and flat directions.
+    """
+    equations, optima, whitening = solution
+    parameters = equations.parameters
+    if whitening is None:
+        misfit = max(1, solution.cost / max(equations.degrees_of_freedom, 1))
+        precisions, axes = np.linalg.eigh(optima.slopes[0] @ optima.slopes[0].T)
+        variances = axes**2 @ (1 / (np.abs(precisions) / misfit + _IGNORANCE**-2))
+        unidentified = int(np.count_nonzero(precisions < _IGNORANCE**-2))
+        return Uncertainty(parameters.unpack(np.sqrt(variances)), None, unidentified)
+
+    rng = np.random.default_rng(0)
+    odds = np.exp((solution.cost - optima.costs) / 2)
+    starts = rng.choice(optima.points, _REPLICATES, p=odds / odds.sum())
+    starts = starts + rng.normal(0, 0.003, starts.shape)
+    targets = equations.counts.values @ whitening + rng.normal(size=(_REPLICATES, len(whitening)))
+    replicates = equations.solve(starts, whitening, targets, 10 * equations.size)
+    misses = _aligned(parameters.unpack(replicates.points), solution.initiator) - solution.initiator
+    # Where the spread is far from Gaussian, 1.96 standard errors must still span it.
+    spread = np.maximum(np.sqrt((misses**2).mean(axis=0)), np.quantile(abs(misses), 0.97, 0) / 1.85)
+
+    # No replicate moves along a direction in which the counts never change.
+    precisions, axes = np.linalg.eigh(replicates.slopes @ replicates.slopes.mT)
+    flat = int(np.quantile((precisions < _IGNORANCE**-2).sum(axis=1), 0.05))
+    unseen = (axes[..., :flat] ** 2).sum(axis=2).mean(axis=0)
+    spread = np.maximum(spread, _IGNORANCE * np.sqrt(parameters.unpack(unseen)))
+
+    others = _aligned(parameters.unpack(optima.points[odds > 0.05]), solution.initiator)
+    distinct = np.abs(others - solution.initiator).max(axis=(1, 2)) > 0.05
+    return Uncertainty(spread, others[distinct.argmax()] if distinct.any() else None, flat)
+
+
+def _aligned(initiators: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Each initiator under the relabelling that brings it nearest to `reference`."""
+    orders = np.array(list(permutations(range(len(reference)))))
+    forms = initiators[:, orders[:, :, None], orders[:, None, :]]
+    nearest = ((forms - reference) ** 2).sum(axis=(2, 3)).argmin(axis=1)
+    return forms[np.arange(len(forms)), nearest]
