@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,18 +15,15 @@ from krongraph.algebra.likelihood import Placement, evaluate
 from krongraph.errors import KrongraphError, require_choice, require_integer
 from krongraph.initiator import as_initiator, format_initiator
 from krongraph.runtime.seeds import Rng, draw_seed, keyed_generator
-from krongraph.sampling.collect import collect, iter_blocks
 from krongraph.sampling.exact import ExactSampler
+from krongraph.sampling.source import GraphSource, sample_seed
 from krongraph.sampling.vertices import VertexMap
-
-if TYPE_CHECKING:
-    from krongraph.graph import Graph
 
 _STRATIFIED_UP_TO = 2**22
 """Beyond this many positions no single hub matters, and uniform censoring needs no table."""
 
 
-class KroneckerModel:
+class KroneckerModel(GraphSource):
     """Edge (x, y) is present with probability p(x, y) = prod_l P[x_l, y_l], independently.
 
     x_l is digit l of position x in base m, so the probability matrix is ``np.kron`` of K copies
@@ -160,6 +157,19 @@ class KroneckerModel:
             return expectations.expected_isolated(self.initiators, share, *kind)
         return expectations.isolated_by_position(self.initiators, shares, *kind)
 
+    def expected_largest_degree(self) -> float:
+        """The mean degree, in plus out, of the position that expects the most edges."""
+        sides = [self.initiators, self.initiators.transpose(0, 2, 1)][: 1 + self.directed]
+        if (shares := self._shares()) is not None:
+            degrees = sum(expectations.expected_degrees(side, shares, self.loops) for side in sides)
+            return float(np.max(degrees, where=shares > 0, initial=0))
+        share, levels = self.n_vertices / self.n_positions, np.arange(self.levels)
+        sums = np.array([side.sum(axis=2) for side in sides])
+        hubs = np.array([*sums, sums.sum(axis=0)]).argmax(axis=2)
+        own = self.initiators[levels, hubs, hubs].prod(axis=1)
+        degrees = share * sums[:, levels, hubs].prod(axis=2) + (self.loops - share) * own
+        return float(degrees.sum(axis=0).max())
+
     def log_likelihood(self, graph: Any, positions: Any = None, vertices: str = "padded") -> float:
         """The exact log-likelihood: the sum of log p over edges and log(1 - p) over other pairs.
 
@@ -211,34 +221,9 @@ class KroneckerModel:
         edges = (graph if self.loops else graph.without_loops()).edges()
         return Placement(edges, placed, occupied, self.directed, self.loops)
 
-    def sample(
-        self, rng: Rng = None, *, scramble: bool = False, threads: int | None = None
-    ) -> Graph:
-        """Draw a graph exactly, in time and memory linear in its edges and vertices.
-
-        The same seed gives the same graph for any number of `threads`. `scramble` gives the
-        vertices random numbers in place of their order by position.
-        """
-        sampler = self.sampler(rng, scramble=scramble)
-        return collect(sampler, sampler.vertices.keeps_order, threads)
-
-    def iter_edges(
-        self,
-        rng: Rng = None,
-        *,
-        scramble: bool = False,
-        part: tuple[int, int] = (0, 1),
-        threads: int | None = None,
-    ) -> Iterator[np.ndarray]:
-        """The edges of `sample`, in bounded memory, as int64 arrays of shape (edges, 2).
-
-        An undirected edge comes once, smaller end first. ``part=(i, n)`` gives one of n parts.
-        """
-        return iter_blocks(self.sampler(rng, scramble=scramble), part, threads)
-
     def sampler(self, rng: Rng = None, *, scramble: bool = False) -> ExactSampler:
         """A picklable description of one sample, from which any block can be drawn."""
-        seed = draw_seed(rng)
+        seed = draw_seed(sample_seed(rng))
         streams = keyed_generator(seed)
         key, table = draw_seed(streams), None
         if (quotas := self._quotas()) is not None:
@@ -295,12 +280,6 @@ class KroneckerModel:
         if sum(checked) != self.n_vertices:
             raise KrongraphError(f"the occupancy must add up to {self.n_vertices:,} vertices")
         return checked
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, KroneckerModel) and self.arguments() == other.arguments()
-
-    def __hash__(self) -> int:
-        return hash((self.initiators.shape, self.n_vertices))
 
     def __repr__(self) -> str:
         parts = [repr(format_initiator(self.initiator)), f"levels={self.levels}"]

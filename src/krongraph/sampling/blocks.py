@@ -9,6 +9,9 @@ from krongraph.algebra.kronecker import digits_of, place_values
 from krongraph.runtime.jit import kernel
 from krongraph.sampling.balls import drop_balls
 
+STREAM_VERSION = 1
+"""Raised whenever a seed comes to give other edges, so that old and new parts are never mixed."""
+
 BLOCK_EDGES = 2**17
 """A block is split while it expects more edges than this. Seeded samples depend on it."""
 
@@ -21,48 +24,70 @@ class Block(NamedTuple):
     load: float
 
 
+class Piece(NamedTuple):
+    """The stretch of a block's edges, in fractions of their number, that falls to one part."""
+
+    block: Block
+    start: float
+    stop: float
+
+    def of(self, edges: np.ndarray) -> np.ndarray:
+        """Cut the stretch out."""
+        return edges[int(self.start * len(edges)) : int(self.stop * len(edges))]
+
+
 class Sampler(Protocol):
     """One sample, drawn block by block."""
 
-    n_vertices: int
-    directed: bool
-    expected_edges: float
+    @property
+    def n_vertices(self) -> int:
+        """The ids run from 0 to one less than this."""
 
-    def plan(self, part: int = 0, parts: int = 1) -> Iterator[Block]:
-        """The blocks of one of `parts` parts of about equal work, in order."""
+    @property
+    def directed(self) -> bool:
+        """If not, an edge comes once."""
+
+    @property
+    def expected_edges(self) -> float:
+        """About how many edges there are."""
+
+    @property
+    def in_order(self) -> bool:
+        """Whether the edges come sorted and distinct, an undirected one smaller end first."""
+
+    def plan(self, part: int = 0, parts: int = 1) -> Iterator[Piece]:
+        """The pieces of one of `parts` parts of about equal size, in order."""
 
     def draw(self, block: Block) -> np.ndarray:
         """A block's edges, as an (edges, 2) int64 array."""
 
 
 def plan_blocks(
-    total: float,
-    levels: int,
-    split: Callable[[Block], np.ndarray],
-    part: int,
-    parts: int,
-) -> Iterator[Block]:
-    """Walk the tree of row prefixes, leaving out empty branches and those of other parts.
+    total: float, split: Callable[[Block], np.ndarray], part: int, parts: int
+) -> Iterator[Piece]:
+    """Walk the tree of prefixes, leaving out empty branches and those of other parts.
 
-    `split` shares a block's load among its children. A block belongs to the part in which the
-    running load stands when the block begins.
+    `split` shares a block's load among its children. A part is an interval of the running load;
+    a block that lies across its end is drawn by both neighbours, and each keeps its own stretch.
     """
-
-    def part_at(load: float) -> int:
-        return min(int(load / total * parts), parts - 1)
-
+    low = total * (part / parts) if part else -np.inf
+    high = total * ((part + 1) / parts) if part + 1 < parts else np.inf
+    slack = 1e-13 * total
     stack = [(Block(0, 0, total), 0.0)] if total > 0 else []
     while stack:
         block, start = stack.pop()
-        if block.load <= BLOCK_EDGES or block.depth == levels:
-            if part_at(start) == part:
-                yield block
-        elif part_at(start) <= part <= part_at((start + block.load) * (1 + 1e-9)):
-            loads = split(block)
-            starts = start + np.append(0.0, np.cumsum(loads[:-1]))
-            for digit in np.flatnonzero(loads)[::-1].tolist():
-                child = Block(block.depth + 1, block.prefix * len(loads) + digit, loads[digit])
-                stack.append((child, starts[digit]))
+        if block.load <= BLOCK_EDGES:
+            first, last = (min(max(end - start, 0), block.load) / block.load for end in (low, high))
+            if first < last:
+                yield Piece(block, first, last)
+        elif low - slack <= start + block.load and start <= high + slack:
+            children = []
+            for digit, load in enumerate(loads := split(block).tolist()):
+                if load > 0:
+                    child = Block(block.depth + 1, block.prefix * len(loads) + digit, load)
+                    children.append((child, start))
+                    start += load
+            stack += children[::-1]
 
 
 def restrict_rows(initiators: np.ndarray, depth: int, prefix: int) -> np.ndarray:

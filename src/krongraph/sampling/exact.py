@@ -15,7 +15,7 @@ from krongraph.algebra.kronecker import region_mass
 from krongraph.errors import KrongraphError
 from krongraph.runtime.seeds import draw_seed, keyed_generator
 from krongraph.sampling.balls import drop_balls
-from krongraph.sampling.blocks import Block, Cells, plan_blocks, restrict_rows
+from krongraph.sampling.blocks import Block, Cells, Piece, plan_blocks, restrict_rows
 from krongraph.sampling.vertices import VertexMap
 
 MAX_DEGREE = 2**27
@@ -45,7 +45,12 @@ class ExactSampler:
         """The ids run from 0 to one less than this."""
         return self.vertices.count
 
-    def plan(self, part: int = 0, parts: int = 1) -> Iterator[Block]:
+    @property
+    def in_order(self) -> bool:
+        """Whether the edges come sorted."""
+        return self.vertices.keeps_order
+
+    def plan(self, part: int = 0, parts: int = 1) -> Iterator[Piece]:
         """The blocks of one part."""
         row_sums = self.initiators.sum(axis=2)
         totals = row_sums.sum(axis=1)
@@ -53,7 +58,7 @@ class ExactSampler:
         def split(block: Block) -> np.ndarray:
             return block.load * row_sums[block.depth] / totals[block.depth]
 
-        return plan_blocks(totals.prod(), len(totals), split, part, parts)
+        return plan_blocks(totals.prod(), split, part, parts)
 
     def draw(self, block: Block) -> np.ndarray:
         """A block's edges."""

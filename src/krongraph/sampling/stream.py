@@ -1,0 +1,46 @@
+"""Running a sampler on threads, block by block."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from krongraph.errors import KrongraphError, require_integer
+from krongraph.runtime.threads import Workers, thread_count
+from krongraph.sampling.blocks import BLOCK_EDGES, Piece, Sampler
+
+Result = TypeVar("Result")
+
+
+def map_blocks(
+    sampler: Sampler,
+    finish: Callable[[np.ndarray], Result],
+    part: tuple[int, int] = (0, 1),
+    threads: int | None = None,
+) -> Iterator[Result]:
+    """Draw the edges of a part in order, and pass each block through `finish` on its own thread."""
+    index, parts = check_part(part)
+    workers = workers_for(sampler, threads)
+
+    def draw(piece: Piece) -> Result:
+        return finish(piece.of(sampler.draw(piece.block)))
+
+    def results() -> Iterator[Result]:
+        with workers:
+            yield from workers.stream(draw, sampler.plan(index, parts))
+
+    return results()
+
+
+def workers_for(sampler: Sampler, threads: int | None) -> Workers:
+    """A pool of `threads`, or none for a sample too small to share out."""
+    count = thread_count(threads)
+    return Workers(count if sampler.expected_edges > BLOCK_EDGES / 2 else 1)
+
+
+def check_part(part: tuple[int, int]) -> tuple[int, int]:
+    """Validate (index, number of parts)."""
+    parts = require_integer("the number of parts", part[1], 1, 2**40)
+    if isinstance(part[0], int) and not 0 <= part[0] < parts:
+        raise KrongraphError(f"there is no part {part[0]} of {parts}: parts count from 0")
+    return require_integer("the part", part[0], 0, parts - 1), parts
