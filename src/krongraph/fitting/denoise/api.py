@@ -107,8 +107,7 @@ def _valid_model(
     """The raw initiator made symmetric if need be, clipped, and scaled to the edge count."""
     shape = np.clip(raw if graph.directed else (raw + raw.T) / 2, _FLOOR * p, 1)
     model = KroneckerModel(shape, levels, directed=graph.directed, loops=loops)
-    matched = match_edges(model, graph.n_edges)
-    return matched.replace(initiator=np.minimum(matched.initiator, HIGHEST))
+    return match_edges(model, graph.n_edges, HIGHEST)
 
 
 def _order_note(ordering: Ordering, asked: str) -> str:

@@ -7,14 +7,10 @@ import numpy as np
 from krongraph.algebra.kronecker import levels_needed
 from krongraph.convert import as_graph
 from krongraph.errors import KrongraphError, require_integer
-from krongraph.fitting.denoise.centred import (
-    OVERSAMPLING,
-    Centred,
-    exact_triples,
-    randomized_triples,
-)
+from krongraph.fitting.denoise.centred import Centred, exact_triples
 from krongraph.fitting.denoise.lowrank import LowRank
 from krongraph.fitting.denoise.options import DenoiseOptions
+from krongraph.fitting.denoise.randomized import randomized_triples, subspace_width
 from krongraph.fitting.denoise.theory import rank_bound, shrink
 from krongraph.graph import Graph
 from krongraph.initiator import MAX_SIZE
@@ -83,14 +79,13 @@ def denoise(
     levels = resolved_levels(graph, size, levels, rank)
     n_positions, rank = size**levels, rank or rank_bound(size, levels)
     placed = _checked_positions(positions, graph.n_vertices, n_positions)
-    with Workers(threads) as workers:
-        if power_iterations is None:
-            centred = Centred(graph, n_positions, np.float64, workers)
-            left, values, right = exact_triples(centred, rank, progress)
-        else:
-            centred = Centred(graph, n_positions, np.float32, workers)
+    centred = Centred(graph, n_positions)
+    if power_iterations is None:
+        left, values, right = exact_triples(centred, rank, progress)
+    else:
+        with Workers(threads) as workers:
             left, values, right = randomized_triples(
-                centred, rank, power_iterations, as_generator(rng), progress
+                centred, rank, power_iterations, as_generator(rng), workers, progress
             )
     weights = np.sqrt(shrink(values, centred.density) if denoiser == "shrinkage" else values)
     kept = np.count_nonzero(weights)
@@ -106,7 +101,7 @@ def resolved_levels(graph: Graph, size: int, levels: int | None, rank: int | Non
     needed = levels_needed(graph.n_vertices, size)
     levels = checked_levels(needed if levels is None else levels, size)
     require_room(graph.n_vertices, size, levels)
-    width = min(rank or rank_bound(size, levels), graph.n_vertices + 1) + OVERSAMPLING
+    width = subspace_width(min(rank or rank_bound(size, levels), graph.n_vertices + 1))
     require_memory(
         24.0 * width * size**levels,
         f"denoising on {size}^{levels} positions",

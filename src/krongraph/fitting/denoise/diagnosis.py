@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import bdtrc, ndtri
 
-from krongraph.fitting.denoise.centred import Centred, randomized_triples
+from krongraph.fitting.denoise.centred import Centred
 from krongraph.fitting.denoise.ordering import SIGNIFICANCE
+from krongraph.fitting.denoise.randomized import randomized_triples
 from krongraph.graph import Graph
 
 _MAX_PATHS = 2**22
@@ -60,7 +61,7 @@ def _clustered(graph: Graph, density: float) -> bool:
 def _spiked(graph: Graph, density: float) -> bool:
     """Whether the top singular value exceeds both the bulk and what the largest degree explains."""
     n = graph.n_vertices
-    centred = Centred(graph, n, np.float32)
+    centred = Centred(graph, n)
     top = randomized_triples(centred, 1, 8, np.random.default_rng(0)).values[0] * np.sqrt(n)
     mean, out = n * density, np.diff(graph.adjacency.indptr)
     largest = max(out.max(), (graph.degrees - out).max())

@@ -46,7 +46,7 @@ class Residual:
             self._sample(sample, rng)
 
     def _sample(self, count: int, rng: np.random.Generator) -> None:
-        """Keep the heaviest rows, which a uniform sample of a skewed graph misses; draw the rest."""
+        """Keep the heaviest rows, which a uniform sample misses, and draw the rest uniformly."""
         certain = count // 4
         others = self._rows[certain:]
         drawn = others[np.sort(rng.choice(len(others), count - certain, replace=False))]
@@ -59,8 +59,10 @@ class Residual:
         """The number of entries in the rows that are read."""
         return len(self._rows) * len(self._columns)
 
-    def tiles(self, cell: np.ndarray, cutoff: Callable[[], float]) -> Iterator[Tile]:
-        """The tiles that may hold an entry larger than `cutoff()`, which must never fall."""
+    def tiles(
+        self, cell: np.ndarray, cutoff: Callable[[], float], tick: Callable[[], None]
+    ) -> Iterator[Tile]:
+        """The tiles that hold an entry larger than `cutoff()`, which must never fall."""
         reach = self.levels * np.abs(cell).max()
         row_spans = spans(len(self._rows), _TILE_ROWS)
         for first, last in spans(len(self._columns), _TILE_COLUMNS):
@@ -74,7 +76,10 @@ class Residual:
                     right = np.hstack([self.signal.right[columns], one_hot]).T
                 fitted = cell.take(self.digits[rows], axis=0).reshape(len(rows), -1)
                 left = np.hstack([self.signal.left[rows], -fitted])
-                yield Tile(rows, columns, left @ right, one_hot)
+                values = left @ right
+                if max(values.max(), -values.min()) > cutoff():
+                    yield Tile(rows, columns, values, one_hot)
+                tick()
             if right is None:
                 return
 

@@ -27,10 +27,7 @@ class SoftThreshold:
     def __call__(self, cell: np.ndarray, tick: Callable[[], None]) -> Outliers:
         residual, cutoff = self._residual, self._gamma / 2
         sums, squares, magnitude = np.zeros_like(cell), 0.0, 0.0
-        for tile in residual.tiles(cell, lambda: cutoff):
-            tick()
-            if max(tile.values.max(), -tile.values.min()) <= cutoff:
-                continue
+        for tile in residual.tiles(cell, lambda: cutoff, tick):
             excess = tile.values - np.clip(tile.values, -cutoff, cutoff)
             weighted = excess * residual.weights[tile.rows, None]
             sums += residual.project_tile(tile, weighted)
@@ -80,10 +77,7 @@ class HardThreshold:
     ) -> tuple[np.ndarray, np.ndarray]:
         keys, values = [np.empty(0, np.int64)], [np.empty(0)]
         cutoff, waiting = 0.0, 0.0
-        for tile in self._residual.tiles(cell, lambda: cutoff):
-            tick()
-            if max(tile.values.max(), -tile.values.min()) <= cutoff:
-                continue
+        for tile in self._residual.tiles(cell, lambda: cutoff, tick):  # noqa: B023
             found = np.flatnonzero(np.abs(tile.values) > cutoff)
             i, j = np.divmod(found, len(tile.columns))
             keys.append(tile.rows[i] * self._n_positions + tile.columns[j])
