@@ -1,0 +1,83 @@
+"""The plots of a report as Matplotlib figures, made without pyplot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from krongraph.report import drawing
+from krongraph.report.curves import Chart, charts_for
+
+if TYPE_CHECKING:
+    from krongraph.report.assessment import Assessment
+    from krongraph.report.result import Comparison
+
+_AS_TEXT = {"parse_math": False, "usetex": False}
+
+
+class NotebookFigure(Figure):
+    """A figure that a notebook shows even if pyplot was never imported."""
+
+    def _repr_png_(self) -> bytes:
+        stream = BytesIO()
+        self.savefig(stream, format="png")
+        return stream.getvalue()
+
+
+def all_figures(comparison: Comparison) -> dict[str, Figure]:
+    """A figure for each plot. Among several models, a model's own plots end in its name."""
+    figures = {
+        chart.key: _chart_figure(comparison, [chart], 1, (5.4, 4.4))
+        for chart in charts_for(comparison.graph.directed)
+    }
+    for assessed, colour in zip(comparison.assessments, drawing.MODELS, strict=False):
+        name = assessed.candidate.name
+        for key, title, figure in _model_figures(assessed, colour):
+            figure.suptitle(f"{title}: {name}", **_AS_TEXT)
+            figures[key if len(comparison.assessments) == 1 else f"{key}: {name}"] = figure
+    return figures
+
+
+def overview(comparison: Comparison) -> Figure:
+    """All the statistics, in two rows."""
+    return _chart_figure(comparison, charts_for(comparison.graph.directed), 2, (11.5, 7))
+
+
+def _chart_figure(
+    comparison: Comparison, charts: list[Chart], rows: int, inches: tuple[float, float]
+) -> Figure:
+    figure = NotebookFigure(inches, layout="constrained")
+    for number, chart in enumerate(charts, 1):
+        axes = figure.add_subplot(rows, -(-len(charts) // rows), number)
+        drawing.draw_chart(axes, comparison, chart)
+        axes.set_title(chart.title, loc="left", fontsize=11, fontweight="bold")
+    handles = [Line2D([], [], **style) for style in drawing.series_styles(comparison)]
+    legend = figure.legend(
+        handles, ["name"] * len(handles), loc="outside lower center", ncols=3, frameon=False
+    )
+    # Set afterwards, since a legend treats some labels, such as those that start with _, as code.
+    names = [comparison.name or "Graph", *(each.name for each in comparison.ensembles)]
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, **_AS_TEXT)
+    return figure
+
+
+def _model_figures(assessed: Assessment, colour: str) -> Iterator[tuple[str, str, Figure]]:
+    figure = NotebookFigure((4, 4.2), layout="constrained")
+    drawing.draw_initiator(figure.add_subplot(), assessed.candidate)
+    yield "initiator", "Initiator", figure
+    if assessed.blocks is not None:
+        figure = NotebookFigure((8.8, 4.4), layout="constrained")
+        for expected, axes in zip((False, True), figure.subplots(1, 2), strict=True):
+            drawing.draw_blocks(axes, assessed.blocks, expected)
+            axes.set_xlabel("What the model expects" if expected else "The graph")
+        figure.colorbar(axes.images[0], ax=figure.axes, label="Edges in a block", shrink=0.8)
+        yield "adjacency", "Adjacency in fitted order", figure
+    if assessed.candidate.trace is not None:
+        figure = NotebookFigure((5.4, 4), layout="constrained")
+        drawing.draw_trace(figure.add_subplot(), assessed.candidate.trace, colour)
+        yield "trace", "Trace of the fit", figure
