@@ -8,9 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from krongraph.errors import KrongraphError
-from krongraph.graph import Graph, is_symmetric
-
-WEIGHTS_IGNORED = "Weights are ignored: an edge is present or absent."
+from krongraph.graph import WEIGHTS_IGNORED, Graph, is_symmetric
 
 
 def as_graph(source: Any, directed: bool | None = None) -> Graph:

@@ -13,6 +13,7 @@ from krongraph.errors import KrongraphError
 from krongraph.runtime.memory import require_memory
 
 MAX_VERTICES = 2**31 - 1
+WEIGHTS_IGNORED = "Weights are ignored: an edge is present or absent."
 
 
 @dataclass(frozen=True, eq=False, repr=False)

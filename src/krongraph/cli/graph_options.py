@@ -55,14 +55,22 @@ def open_graph(
     source: str | None,
     target: str | None,
     header: bool | None,
+    threads: int | None = None,
+    remark: bool = True,
 ) -> "Graph":
-    """Read a command's graph, and remark on what was done with it."""
+    """Read a command's graph, and by default remark on what was done with it."""
     from krongraph.io.reading import read_graph
 
-    console.progress("Reading", 0, None)
     graph = read_graph(
-        file, directed=directed, format=format, source=source, target=target, header=header
+        file,
+        directed=directed,
+        format=format,
+        source=source,
+        target=target,
+        header=header,
+        threads=threads,
+        progress=console.progress,
     )
-    for note in graph.notes:
+    for note in graph.notes if remark else ():
         console.remark(note)
     return graph

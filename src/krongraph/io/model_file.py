@@ -1,14 +1,13 @@
 """The model file: small, readable JSON that holds all that sampling needs."""
 
-import json
 from typing import Any
 
 from krongraph.errors import KrongraphError
+from krongraph.io.contents import read_json
 from krongraph.io.files import PathLike, json_text, whole_file
 from krongraph.model import KroneckerModel
 
 FORMAT_VERSION = 1
-MAX_BYTES = 2**27
 
 _ABSENT = type(None)
 _KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
@@ -90,19 +89,3 @@ def _read_record(path: PathLike) -> dict[str, Any]:
         if type(value) not in types:
             raise KrongraphError(f"{path}: {key!r} must be {wanted}, not {value!r:.60}")
     return record
-
-
-def read_json(path: PathLike, kind: str) -> Any:
-    """The value in a JSON file. `kind` says, in an error, what the file should have been."""
-    with open(path, "rb") as stream:
-        data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise KrongraphError(f"{path} is not {kind}: it is over {MAX_BYTES >> 20} MiB long")
-    try:
-        return json.loads(data)
-    except json.JSONDecodeError as error:
-        raise KrongraphError(
-            f"{path} is damaged or is not {kind}: bad JSON at line {error.lineno} ({error.msg})"
-        ) from error
-    except (ValueError, RecursionError) as error:
-        raise KrongraphError(f"{path} is not {kind}: it cannot be read as JSON") from error

@@ -1,0 +1,1 @@
+"""Text tables: the first lines decide the layout, and a library parses the rest."""

@@ -1,0 +1,154 @@
+"""An adjacency matrix written out as a table, with or without the names of its vertices."""
+
+from itertools import islice
+
+import numpy as np
+
+from krongraph.errors import KrongraphError
+from krongraph.graph import WEIGHTS_IGNORED
+from krongraph.io.delimited.layout import Row, Table, is_number
+from krongraph.io.delimited.names import usual_ends
+from krongraph.io.labels import list_declared
+from krongraph.io.listing import Listing
+
+_WORDS = {"": "0", "-": "0", "false": "0", "true": "1"}
+_WIDEST_EDGE_LIST = 8
+"""A square of numbers that is wider than this is no edge list, whatever it holds."""
+_CHOOSE = "Pass --format edges if its first two columns are an edge list"
+
+
+def _entries(cells: list[str]) -> np.ndarray | None:
+    """The numbers in some cells; None if one holds something else."""
+    try:
+        return np.array(cells, float)
+    except ValueError:
+        spelled = [_WORDS.get(cell.lower(), cell).replace(",", ".") for cell in cells]
+        return np.array(spelled, float) if all(map(is_number, spelled)) else None
+
+
+def _without_titles(rows: list[Row]) -> list[Row]:
+    width = len(rows[-1].cells)
+    for index, row in enumerate(rows):
+        titled = row.filled == 1 and row.cells[0] and _entries(row.cells) is None
+        if len(row.cells) >= width - 1 and not titled:
+            return rows[index:]
+    return rows
+
+
+def is_adjacency_table(table: Table) -> bool:
+    """Whether a table is a matrix rather than a list of edges. Refuses one that may be either."""
+    rows = _without_titles(table.rows) if table.rows else []
+    if len(rows) < 3 or len(rows[-1].cells) < 3 or any(usual_ends(row.cells) for row in rows[:3]):
+        return False
+    width = len(rows[-1].cells)
+    if any(len(row.cells) != width for row in rows[1:]):
+        return False
+    inner = [_entries(row.cells[1:]) for row in rows[1:]]
+    if any(entries is None for entries in inner):
+        return False
+    count = sum(1 for _ in islice(table.iter_rows(rows[0].offset), width + 2))
+    shape = _shape(rows, count)
+    if shape is None:
+        _refuse_oblong(rows)
+        return False
+    header, labelled = shape
+    if header and labelled:
+        return True
+    square = [_entries(row.cells[labelled:]) for row in rows[header:]]
+    if any(entries is None for entries in square):
+        return False
+    values = np.array(square)[:, : count - header]
+    if values.shape[1] > _WIDEST_EDGE_LIST:
+        return True
+    binary, hollow = np.isin(values, (0, 1)).all(), not values.diagonal().any()
+    if (binary and values.std(axis=0)[0] > 0) or (hollow and values.any()):
+        return True
+    ids = values[:, : 2 - labelled]
+    if binary and not labelled:
+        return True
+    if np.mean(values == 0) < 0.3 and (ids == ids.round()).all():
+        return False
+    raise KrongraphError(
+        f"it may be an edge list or an adjacency matrix. {_CHOOSE}, or --format matrix"
+    )
+
+
+def _width(rows: list[Row]) -> int:
+    """The number of columns, without an empty one that only a trailing separator makes."""
+    width = len(rows[-1].cells)
+    return width - (
+        not any(any(row.cells[width - 1 :]) for row in rows) and all(rows[0].cells[1:-1])
+    )
+
+
+def _shape(rows: list[Row], count: int) -> tuple[bool, bool] | None:
+    """Whether a square matrix of `count` rows has a header and row names; None if not square."""
+    width, top = _width(rows), rows[0].cells
+    top = top[: len(top) - len(rows[-1].cells) + width] if len(top) >= width else top
+    side = [row.cells[0] for row in rows[1:]]
+    if count == width:
+        names = top[1 - width :]
+        cornered = len(top) < width or not top[0] or not is_number(top[0])
+        if set(side) <= set(names) and len(set(names)) == len(names) > 1 and cornered:
+            return True, True
+        return (False, False) if len(top) == width and _entries(top) is not None else None
+    if count == width + 1 and len(top) == width and _are_names(top):
+        return True, False
+    if count == width - 1 > 2 and len(top) == width and _are_names([top[0], *side]):
+        return False, True
+    return None
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Whether cells are distinct words, or count up from 0 or 1."""
+    counting = any(cells == [str(i + first) for i in range(len(cells))] for first in (0, 1))
+    return counting or (len(set(cells)) == len(cells) and not any(map(is_number, cells)))
+
+
+def _refuse_oblong(rows: list[Row]) -> None:
+    """Refuse what is plainly a matrix, though not square."""
+    values = np.array([_entries(row.cells[1:]) for row in rows[1:]])[:, : _width(rows) - 1]
+    first = {row.cells[0] for row in rows[1:]}
+    binary = np.isin(values, (0, 1)).all() and values.min() < values.max()
+    wide = values.shape[1] >= _WIDEST_EDGE_LIST and np.mean(values[:, 0] == 0) > 0.3
+    crossed = not rows[0].cells[0] and len(first) == len(values) and not is_number(min(first))
+    flags = values.shape[1] > 2 or (first <= {"0", "1"} and len(values) > 3)
+    if wide or crossed or (binary and flags and values[:, 0].std() > 0):
+        raise KrongraphError(
+            "it looks like an adjacency matrix, but it is not square, or its rows and columns "
+            f"have different names. {_CHOOSE}"
+        )
+
+
+def read_adjacency_table(table: Table) -> Listing:
+    """Read a square table whose entries that are not zero are edges."""
+    rows = _without_titles(table.rows) if table.rows else []
+    count = sum(1 for _ in table.iter_rows(rows[0].offset)) if rows else 0
+    shape = _shape(rows, count) if rows else None
+    if shape is None:
+        raise KrongraphError("it is not a square matrix with the same names for rows and columns")
+    header, labelled = shape
+    size = count - header
+    row_names, columns, weighted = [], [], False
+    for row in islice(table.iter_rows(rows[0].offset), header, None):
+        values = _entries(row.cells[labelled : labelled + size])
+        if values is None or len(values) < size or any(row.cells[labelled + size :]):
+            raise KrongraphError(f"line {table.line(row)} of the matrix is not {size:,} numbers")
+        if np.isnan(values).any():
+            raise KrongraphError(f"line {table.line(row)} of the matrix holds NaN")
+        row_names.append(row.cells[0])
+        columns.append(np.flatnonzero(values))
+        weighted |= bool((values[columns[-1]] != 1).any())
+    sources = np.repeat(np.arange(size), [len(targets) for targets in columns])
+    targets = np.concatenate(columns)
+    top = [cell for cell in rows[0].cells if cell][-size:]
+    if header and labelled:
+        if sorted(top) != sorted(row_names):
+            raise KrongraphError("the rows and the columns of the matrix have different names")
+        row_of = {name: index for index, name in enumerate(row_names)}
+        targets = np.array([row_of[name] for name in top])[targets]
+    names = row_names if labelled else top if header else []
+    listing = list_declared(sources, targets, [str(index) for index in range(size)], names)
+    listing.notes = ["Read as an adjacency matrix, with sources in rows."]
+    listing.notes += [WEIGHTS_IGNORED] * weighted
+    return listing

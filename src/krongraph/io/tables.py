@@ -1,0 +1,204 @@
+"""Tables of results going out, and tables about a graph's vertices coming in."""
+
+import csv
+import gzip
+import io
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from krongraph.errors import KrongraphError
+from krongraph.graph import Graph
+from krongraph.io.arrow import texts
+from krongraph.io.contents import naming, read_contents
+from krongraph.io.delimited.cells import Body, read_columns
+from krongraph.io.delimited.layout import is_number, survey
+from krongraph.io.delimited.names import choose_ends, key
+from krongraph.io.files import PathLike, require_writable, whole_file
+from krongraph.io.formats.choice import find_format
+from krongraph.io.formats.edge_list import locate_edges
+from krongraph.io.formats.parquet import ParquetTable
+from krongraph.io.labels import comparable
+from krongraph.io.listing import Request, counted
+from krongraph.runtime.threads import spans
+
+_FORMULA = re.compile(r"'*(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
+_NEGATIVE = re.compile(r"-[0-9]+")
+_NEEDS_QUOTES = re.compile(r"^\s*[#%]|[;\t\r]")
+_NOT_OURS = (".xlsx", ".xls", ".ods", ".json", ".npy", ".npz", ".zip", ".bz2", ".xz", ".feather")
+_ROWS_AT_ONCE = 2**14
+
+
+def require_table_path(path: PathLike | None, *inputs: PathLike | None) -> None:
+    """Refuse, before any work, a path to which `write_table` cannot write."""
+    if path is None or path == "-":
+        return
+    if Path(path).suffix.lower() in _NOT_OURS or str(path).lower().endswith(".parquet.gz"):
+        raise KrongraphError(f"cannot write {path}: a table is .csv, .tsv, .csv.gz or .parquet")
+    require_writable(path, *inputs)
+
+
+def write_table(columns: Mapping[str, Any], path: PathLike | None) -> None:
+    """Write named columns as CSV, TSV or Parquet, by the suffix; to standard output for None.
+
+    In text, a cell that a spreadsheet would run as a formula gets an apostrophe in front, which
+    the readers of this module take off again.
+    """
+    require_table_path(path)
+    arrays = {name: _as_column(values) for name, values in columns.items()}
+    if path is None or path == "-":
+        sys.stdout.writelines(_text_blocks(arrays, ","))
+        return
+    name = Path(path).name.lower()
+    with whole_file(path) as stream:
+        if name.endswith(".parquet"):
+            import pyarrow as pa
+            from pyarrow import parquet
+
+            parquet.write_table(pa.table(arrays), stream)
+            return
+        separator = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
+        for block in map(str.encode, _text_blocks(arrays, separator)):
+            stream.write(gzip.compress(block, 4, mtime=0) if name.endswith(".gz") else block)
+
+
+def _as_column(values: Any) -> np.ndarray:
+    """An array of numbers, or else of strings."""
+    if not isinstance(values, np.ndarray):
+        numbers = all(isinstance(value, float | int | np.number) for value in values)
+        values = np.array(values) if numbers else np.fromiter(values, object)
+    if values.dtype.kind in "biuf":
+        return values
+    return np.fromiter(map(str, values.tolist()), object)
+
+
+def _text_blocks(arrays: dict[str, np.ndarray], separator: str) -> Iterator[str]:
+    yield _lines([[_escaped(name)] for name in arrays], separator, False)
+    for start, stop in spans(max(map(len, arrays.values()), default=0), _ROWS_AT_ONCE):
+        cells, quoted = [], False
+        for array in arrays.values():
+            values = array[start:stop].tolist()
+            if array.dtype == object:
+                values = list(map(_escaped, values))
+                quoted |= any(map(_NEEDS_QUOTES.search, values))
+            cells.append(values)
+        yield _lines(cells, separator, quoted)
+
+
+def _lines(columns: list[list[Any]], separator: str, quoted: bool) -> str:
+    text = io.StringIO()
+    quoting: Any = csv.QUOTE_NONNUMERIC if quoted else csv.QUOTE_MINIMAL
+    writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n")
+    writer.writerows(zip(*columns, strict=True))
+    return text.getvalue()
+
+
+def _escaped(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
+
+
+def rows_of(graph: Graph, labels: Any) -> np.ndarray:
+    """The row of each of some labels, given as they are or as text.
+
+    >>> rows_of(Graph.from_edges([0], [1], 2, labels=np.array([7, 40])), [40, "7"]).tolist()
+    [1, 0]
+    """
+    labels = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
+    own = graph.labels.tolist()
+    row_of = {comparable(str(label).strip()): row for row, label in enumerate(own)}
+    row_of |= {label: row for row, label in enumerate(own)}
+
+    def find(label: Any) -> int:
+        row = row_of.get(label)
+        row = row_of.get(comparable(str(label).strip())) if row is None else row
+        if row is None:
+            raise KrongraphError(f"the graph has no vertex labelled {label!r:.60}")
+        return row
+
+    return np.fromiter(map(find, labels), np.int64, len(labels))
+
+
+def _written_rows(graph: Graph, cells: list[str]) -> np.ndarray:
+    """The rows of labels that `write_table` may have escaped, or a program written as floats."""
+    own = set(map(str, graph.labels.tolist()))
+
+    def restored(cell: str) -> str:
+        if cell.startswith("'") and _FORMULA.match(cell) and cell[1:] in own:
+            return cell[1:]
+        return cell.removesuffix(".0") if cell not in own and cell[:-2] in own else cell
+
+    return rows_of(graph, map(restored, cells))
+
+
+def read_pairs(path: PathLike, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the sources and targets in a table of pairs, in its order and with repeats."""
+    with naming(path):
+        contents = read_contents(path)
+        if find_format(contents) == "parquet":
+            file = ParquetTable(contents.data)
+            columns = list(map(file.column, choose_ends(file.names, len(file.names), None, None)))
+        else:
+            table = survey(contents.data)
+            own = set(map(str, graph.labels.tolist()))
+            listed = bool(table.rows) and own.issuperset(table.rows[0].cells[:2])
+            request = Request(header=False if listed else None)
+            columns = read_columns(locate_edges(table, request)[1], request)
+        if not len(columns[0]):
+            raise KrongraphError("it lists no pairs")
+        rows = _written_rows(graph, texts(columns[0]) + texts(columns[1]))
+    return rows[: len(rows) // 2], rows[len(rows) // 2 :]
+
+
+def read_positions(path: PathLike, graph: Graph) -> np.ndarray:
+    """The position of each vertex, from a ``label,position`` table that lists every vertex once."""
+    with naming(path):
+        labels, cells = _position_columns(path)
+        rows = _written_rows(graph, labels)
+        for label, cell in zip(labels, cells, strict=True):
+            if not re.fullmatch(r"[0-9]{1,19}(\.0+)?", cell) or int(cell.split(".")[0]) >= 2**62:
+                raise KrongraphError(
+                    f"the position of {label!r:.60} is {cell!r:.60}, not a whole number from 0 "
+                    "to 2^62 - 1"
+                )
+        uses = np.bincount(rows, minlength=graph.n_vertices)
+        for faulty, fault in ((uses > 1, "more than once"), (uses == 0, "nowhere")):
+            if faulty.any():
+                raise KrongraphError(
+                    f"every vertex needs one position, but it lists "
+                    f"{counted(int(faulty.sum()), 'vertex', 'vertices')} {fault}, "
+                    f"first {graph.labels[faulty].tolist()[0]!r:.60}"
+                )
+        positions = np.empty(graph.n_vertices, np.int64)
+        positions[rows] = [int(cell.split(".")[0]) for cell in cells]
+        values, counts = np.unique(positions, return_counts=True)
+        if (counts > 1).any():
+            raise KrongraphError(f"several vertices have the position {values[counts.argmax()]}")
+    return positions
+
+
+def _position_columns(path: PathLike) -> list[list[str]]:
+    def wanted(names: list[str]) -> list[int]:
+        keys = [key(name) for name in names]
+        if not {"label", "position"} <= set(keys) and len(keys) != 2:
+            raise KrongraphError("it must have the columns 'label' and 'position'")
+        position = keys.index("position") if "position" in keys else 1
+        return [keys.index("label") if "label" in keys else 1 - position, position]
+
+    contents = read_contents(path)
+    if find_format(contents) == "parquet":
+        file = ParquetTable(contents.data)
+        return [texts(file.column(index)) for index in wanted(file.names)]
+    table = survey(contents.data)
+    rows = table.rows
+    named = [index for index, row in enumerate(rows) if "position" in map(key, row.cells[1:])]
+    rows = rows[named[0] if named else 0 :]
+    header = bool(rows) and not any(map(is_number, rows[0].cells))
+    if len(rows) <= header:
+        raise KrongraphError("it lists no positions")
+    names = rows[0].cells
+    body = Body(table, rows[header].offset, len(names), wanted(names))
+    return [texts(column) for column in read_columns(body, Request())]
