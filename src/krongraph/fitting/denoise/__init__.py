@@ -4,6 +4,7 @@ from krongraph.fitting.denoise.denoising import Denoised, denoise
 from krongraph.fitting.denoise.lowrank import LowRank
 from krongraph.fitting.denoise.options import DenoiseOptions, SolverOptions
 from krongraph.fitting.denoise.solving import Solution, solve
+from krongraph.fitting.denoise.spectrum import Spectrum, spectrum_of
 from krongraph.fitting.denoise.theory import (
     bulk_edge,
     initiator_from,
@@ -25,6 +26,7 @@ __all__ = [
     "LowRank",
     "Solution",
     "SolverOptions",
+    "Spectrum",
     "bulk_edge",
     "denoise",
     "initiator_from",
@@ -37,6 +39,7 @@ __all__ = [
     "shrink",
     "signal_matrix",
     "solve",
+    "spectrum_of",
     "spike_overlaps",
     "spike_positions",
 ]

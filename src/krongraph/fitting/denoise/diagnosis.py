@@ -74,17 +74,21 @@ def _too_many(count: float, trials: float, chance: float) -> bool:
     return bool(count >= 1 and bdtrc(int(count) - 1, int(trials), chance) < SIGNIFICANCE)
 
 
+def is_sparse(density: float, n_positions: int) -> bool:
+    """Whether the mean degree is below log N, where the quarter-circle law has no sharp edge."""
+    return bool(density * n_positions < np.log(n_positions))
+
+
 def regime_faults(initiator: np.ndarray, density: float, levels: int) -> list[str]:
     """The ways in which a raw estimate breaks Assumption 1: dense, and close to uniform."""
-    n_positions = len(initiator) ** levels
-    faults = []
-    if (degree := density * n_positions) < np.log(n_positions):
-        faults.append(f"it is sparse (mean degree {degree:.2g}, below log N)")
-    spread = np.var(initiator) / density ** (2 / levels)
-    if spread > 1e-9 and (missed := 1 - levels * spread / ((1 + spread) ** levels - 1)) > (
-        _NONLINEAR_SHARE
-    ):
-        faults.append(f"it is far from uniform (linearising loses {missed:.0%} of the signal)")
+    n_positions, faults = len(initiator) ** levels, []
+    if is_sparse(density, n_positions):
+        faults.append(f"it is sparse (mean degree {density * n_positions:.2g}, below log N)")
+    # The share of the variance of the probabilities that their linearisation lacks.
+    spread = max(np.var(initiator) / density ** (2 / levels), 1e-9)
+    lost = 1 - levels * spread / np.expm1(levels * np.log1p(spread))
+    if lost > _NONLINEAR_SHARE:
+        faults.append(f"it is far from uniform (linearising loses {lost:.0%} of the signal)")
     if initiator.min() < 0 or initiator.max() > 1:
         faults.append("the raw initiator leaves [0, 1]")
     return faults

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from krongraph.errors import KrongraphError, require_choice, require_integer, require_positive
 
+ORDERS = ("auto", "given", "degree")
 EXACT_UP_TO = 4096
 """By default, graphs with more positions than this take the accelerated path."""
 POWER_ITERATIONS = 6
@@ -93,7 +94,7 @@ class DenoiseOptions(SolverOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("order", self.order, ("auto", "given", "degree"))
+        require_choice("order", self.order, ORDERS)
         require_choice("denoiser", self.denoiser, ("shrinkage", "hard"))
         require_choice("acceleration", self.acceleration, ("auto", "none", "svd", "rows", "both"))
         if self.rank is not None:

@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 
 from krongraph.fitting.denoise.centred import Centred, Triples, principal_axes
 from krongraph.runtime.jit import kernel
+from krongraph.runtime.memory import require_memory
 from krongraph.runtime.progress import Progress, silent
 from krongraph.runtime.threads import SERIAL, Workers, spans
 
@@ -37,6 +38,7 @@ def randomized_triples(
 ) -> Triples:
     """The leading triples, nearly, in 2 (iterations + 1) passes over the edges."""
     width, rank = subspace_width(rank), min(rank, centred.order)
+    require_memory(12.0 * width * centred.order, "the randomised SVD")
     vectors, image = _aligned(centred.order, width), _aligned(centred.order, width)
     rng.random(dtype=np.float32, out=image)
     image -= 0.5
