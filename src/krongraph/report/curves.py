@@ -46,7 +46,7 @@ def charts_for(directed: bool) -> list[Chart]:
 def _degree_chart(word: str, curve: Callable[[Sequence[Statistics]], Curve]) -> Chart:
     key, label = word.replace("-", "_") + "s", word.capitalize()
     caption = f"How many vertices have at least each {word}. The hubs are at the right."
-    return Chart(key, f"{label}s", label, "Vertices with at least this", curve, caption, floor=0.3)
+    return Chart(key, f"{label}s", label, "Vertices at or above", curve, caption, floor=0.3)
 
 
 def _thinned(table: np.ndarray) -> Curve:
@@ -107,7 +107,7 @@ _OTHERS = (
         "triangles",
         "Triangles",
         "Triangles at a vertex",
-        "Vertices with at least this",
+        "Vertices at or above",
         _triangles,
         "How many vertices take part in at least each number of triangles.",
         floor=0.3,

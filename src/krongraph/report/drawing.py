@@ -39,8 +39,7 @@ def draw_chart(axes: Axes, comparison: Comparison, chart: Chart) -> None:
     """A statistic of the graph, with the mean and range of each model's samples."""
     graphs = [[comparison.observed], *(each.samples for each in comparison.ensembles)]
     curves = [chart.curve(each) for each in graphs]
-    # A logarithmic axis would hide a graph whose values are all zero, as a tree's clustering is.
-    y_scale = chart.y_scale if curves[0].mean.any() else "linear"
+    y_scale = chart.y_scale if _suits_logarithms(curves) else "linear"
     longest = max(curve.x.max(initial=0) for curve in curves)
     x_scale = "log" if longest > 2 * _MOST_MARKERS else chart.x_scale
     axes.set(xscale=x_scale, yscale=y_scale)
@@ -100,6 +99,12 @@ def short_number(value: float, _position: object = None) -> str:
         if abs(value) >= unit:
             return f"{value / unit:g}{suffix}"
     return f"{value:g}"
+
+
+def _suits_logarithms(curves: list[Curve]) -> bool:
+    """They would hide a graph that is all zero, as a tree's clustering is, or magnify trifles."""
+    means = np.concatenate([curve.mean for curve in curves])
+    return bool(curves[0].mean.any() and means.max() > 4 * means[means > 0].min())
 
 
 def _draw_matrix(axes: Axes, matrix: np.ndarray, **colours: Any) -> None:

@@ -31,6 +31,7 @@ _SVG_STYLE: Any = {
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
 }
 _PLOT = (4.2, 3.1), (0.175, 0.145, 0.8, 0.83)
+_NARROW = (3.1, 2.9), (0.22, 0.155, 0.75, 0.82)
 _SQUARE = (3.1, 3.1), (0.005, 0.005, 0.99, 0.99)
 """Inches and the axes' box. Fixed margins spare Matplotlib a second, measuring, pass."""
 
@@ -53,6 +54,7 @@ def render(comparison: Comparison) -> str:
             facts=_facts,
             drawing=drawing,
             plot=lambda *parts: _image(_PLOT, *parts),
+            narrow=lambda *parts: _image(_NARROW, *parts),
             square=lambda *parts: _image(_SQUARE, *parts),
         )
 

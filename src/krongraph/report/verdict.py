@@ -9,6 +9,7 @@ from krongraph.report.statistics import Statistics
 
 _FEWEST_EDGES = 100
 """On a smaller graph, to find no difference is no evidence that there is none."""
+_BASIC = {"edges", "degrees", "out_degrees", "in_degrees"}
 _LOCAL = {"triangles", "clustering"}
 _KNOWN_SHORTFALLS = (
     (_LOCAL, "Kronecker graphs usually lack triangles, because their edges are independent."),
@@ -78,9 +79,10 @@ def _headline(subject: str, graded: dict[Grade, list[Finding]], n_edges: int) ->
         return "good", f"{opening} well."
     if not missed:
         return "fair", f"{opening} fairly well."
-    if {each.measure.key for each in missed} <= _LOCAL and len(rough) <= total / 3:
+    keys = {each.measure.key for each in missed}
+    if keys <= _LOCAL and len(rough) <= total / 3:
         return "fair", f"{opening} fairly well, apart from its triangles."
-    if len(missed) + len(rough) / 2 >= total / 2:
+    if len(missed) / total >= (0.4 if keys & _BASIC else 0.7):
         return "poor", f"{opening} poorly."
     return "partial", f"{opening} only in part."
 

@@ -65,7 +65,7 @@ def compare(
     for model in models:
         load_model(model)  # A bad file is refused before a long read of the graph.
     with Console(quiet) as console:
-        graph = open_graph(console, file, directed, format, source, target, header)
+        graph = open_graph(console, file, directed, format, source, target, header, threads)
         report = comparison.compare(
             graph,
             models,
