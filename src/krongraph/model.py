@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,17 +11,20 @@ import numpy as np
 from krongraph.algebra import censoring as rules
 from krongraph.algebra import expectations
 from krongraph.algebra.classes import degree_classes
-from krongraph.algebra.kronecker import MAX_POSITIONS, MAX_TABLE, pair_probabilities, repeated
+from krongraph.algebra.isolation import approximate_listed
+from krongraph.algebra.kronecker import MAX_TABLE, pair_probabilities
 from krongraph.algebra.likelihood import Placement, evaluate
 from krongraph.errors import KrongraphError, require_choice, require_integer
-from krongraph.initiator import as_initiator, format_initiator
 from krongraph.runtime.seeds import Rng, draw_seed, keyed_generator
 from krongraph.sampling.exact import ExactSampler
-from krongraph.sampling.source import GraphSource, sample_seed
 from krongraph.sampling.vertices import VertexMap
+from krongraph.scaling import Resizer, resolve_size, saturated
+from krongraph.source import GraphSource, checked_levels, require_room, sample_seed
 
 _STRATIFIED_UP_TO = 2**22
 """Beyond this many positions no single hub matters, and uniform censoring needs no table."""
+_CLASSES_MATTER_UP_TO = 2**18
+"""Beyond this many positions, rounding each class's quota hardly moves an expected count."""
 
 
 class KroneckerModel(GraphSource):
@@ -33,8 +37,9 @@ class KroneckerModel(GraphSource):
     ----------
     initiator : array_like or str
         m x m with entries in [0, 1], row = source; or K x m x m, one initiator a level.
-    levels : int
-        K, with m^K at most 2^62. Not needed with one initiator a level.
+    levels : int, optional
+        K, with m^K at most 2^62. By default one for each initiator of a stack, or the fewest that
+        hold `n_vertices`.
     directed, loops : bool
         An undirected model needs a symmetric initiator.
     n_vertices : int, optional
@@ -64,13 +69,7 @@ class KroneckerModel(GraphSource):
         censoring: str = "uniform",
         occupancy: Sequence[int] | None = None,
     ) -> None:
-        self.initiators = stack_levels(initiator, levels, symmetric=not directed)
-        self.initiators.flags.writeable = False
-        self.directed, self.loops = bool(directed), bool(loops)
-        self.n_vertices = self.n_positions
-        if n_vertices is not None:
-            self.n_vertices = require_integer("the number of vertices", n_vertices, 1)
-            require_room(self.n_vertices, self.size, self.levels)
+        super().__init__(initiator, levels, n_vertices, directed, loops)
         require_choice("censoring", censoring, rules.RULES)
         self.censoring = censoring
         self.occupancy = self._checked_occupancy(occupancy)
@@ -78,50 +77,65 @@ class KroneckerModel(GraphSource):
             self._require_table(f"the censoring rule {censoring!r}")
 
     @property
-    def levels(self) -> int:
-        """K, the number of Kronecker factors."""
-        return len(self.initiators)
-
-    @property
-    def size(self) -> int:
-        """m, the number of rows of the initiator."""
-        return int(self.initiators.shape[1])
-
-    @property
-    def n_positions(self) -> int:
-        """m^K."""
-        return int(self.size**self.levels)
-
-    @property
     def censored(self) -> bool:
         """Whether some positions hold no vertex."""
         return self.n_vertices < self.n_positions
 
-    @property
-    def uniform_levels(self) -> bool:
-        """Whether all levels share one initiator."""
-        return bool((self.initiators == self.initiators[0]).all())
-
-    @property
-    def initiator(self) -> np.ndarray:
-        """The m x m initiator; the mean of the levels' initiators where these differ."""
-        return self.initiators[0] if self.uniform_levels else self.initiators.mean(axis=0)
-
-    def replace(self, **changes: Any) -> KroneckerModel:
-        """A copy with some constructor arguments changed."""
-        return KroneckerModel(**{**self.arguments(), **changes})
-
     def arguments(self) -> dict[str, Any]:
         """The constructor arguments that give this model, as plain Python values."""
-        return {
-            "initiator": (self.initiator if self.uniform_levels else self.initiators).tolist(),
-            "levels": self.levels,
-            "directed": self.directed,
-            "loops": self.loops,
-            "n_vertices": self.n_vertices if self.censored else None,
-            "censoring": self.censoring,
-            "occupancy": None if self.occupancy is None else list(self.occupancy),
-        }
+        occupancy = None if self.occupancy is None else list(self.occupancy)
+        return super().arguments() | {"censoring": self.censoring, "occupancy": occupancy}
+
+    def scaled(
+        self, factor: float | None = None, *, vertices: int | None = None, densify: bool = False
+    ) -> KroneckerModel:
+        """The model of a like graph that is `factor` times as large, for any positive factor.
+
+        It expects `factor` times the edges and `factor` times the vertices that have an edge, and
+        keeps the spread of the degrees.
+
+        Parameters
+        ----------
+        factor : float
+        vertices : int
+            In place of a factor, the exact `n_vertices` of the result.
+        densify : bool
+            Keep the initiator in place of the average degree. Edges then grow as
+            ``factor ** (log(initiator.sum()) / log(m))``, as they do when levels are added.
+
+        Examples
+        --------
+        >>> model = KroneckerModel("0.9 0.6; 0.5 0.2", levels=10).scaled(100)
+        >>> model.n_vertices, round(model.expected_edges())
+        (102400, 265599)
+        """
+        factor, count = resolve_size(self.n_vertices, factor, vertices)
+        if factor == 1:
+            return self
+        resizer = Resizer(self.initiators, self.directed, self.loops)
+        added = round(math.log(factor, self.size))
+        whole_levels = math.isclose(factor, float(self.size) ** added) and self.levels + added > 0
+        if densify and whole_levels and (self.censoring == "uniform" or not self.censored):
+            levels = checked_levels(self.levels + added, self.size)
+            return self._resized(resizer.cycled(levels), count)
+        if (edges := self.expected_edges()) == 0:
+            raise KrongraphError("a model that expects no edges cannot be scaled")
+        edges *= factor ** (resizer.densification() if densify else 1)
+        if densify:
+            stack, count = resizer.densified(count, edges)
+        else:
+            listed = factor * self._expected_listed()
+            stack, count = resizer.similar(count, edges, listed, exactly=vertices is not None)
+        if self.size ** len(stack) <= _CLASSES_MATTER_UP_TO:
+            stack = saturated(
+                stack, lambda trial: self._resized(trial, count).expected_edges(), edges, len(stack)
+            )
+        return self._resized(stack, count)
+
+    def _resized(self, initiators: np.ndarray, n_vertices: int) -> KroneckerModel:
+        return KroneckerModel(
+            initiators, directed=self.directed, loops=self.loops, n_vertices=n_vertices
+        )
 
     def edge_probability(self, sources: Any, targets: Any) -> np.ndarray:
         """p(x, y) for positions x and y, which broadcast against each other."""
@@ -132,8 +146,7 @@ class KroneckerModel(GraphSource):
         """The mean number of edges of a sample; an undirected edge or a loop counts once."""
         shares = self._shares()
         if shares is None:
-            share = self.n_vertices / self.n_positions
-            return expectations.expected_edges(self.initiators, share, self.directed, self.loops)
+            return self._evenly_censored_edges()
         ends = shares @ expectations.expected_degrees(self.initiators, shares, False)
         diagonals = self.initiators * np.eye(self.size)
         n_loops = shares @ expectations.expected_degrees(diagonals, None, True)
@@ -151,11 +164,24 @@ class KroneckerModel(GraphSource):
 
     def expected_isolated(self) -> float:
         """The mean number of vertices of a sample that have no edge."""
-        shares, kind = self._shares(), (self.directed, self.loops)
-        if shares is None:
-            share = self.n_vertices / self.n_positions
+        share, kind = self.n_vertices / self.n_positions, (self.directed, self.loops)
+        by_class = self.censoring != "uniform" or self.n_positions <= _CLASSES_MATTER_UP_TO
+        if by_class and (shares := self._shares()) is not None:
+            return expectations.isolated_by_position(self.initiators, shares, *kind)
+        if self._has_few_classes():
             return expectations.expected_isolated(self.initiators, share, *kind)
-        return expectations.isolated_by_position(self.initiators, shares, *kind)
+        return max(self.n_vertices - approximate_listed(self.initiators, share, *kind), 0.0)
+
+    def _expected_listed(self) -> float:
+        """The vertices that have an edge, which in a huge model a subtraction would lose."""
+        if self.n_positions <= MAX_TABLE:
+            return self.n_vertices - self.expected_isolated()
+        share = self.n_vertices / self.n_positions
+        return approximate_listed(self.initiators, share, self.directed, self.loops)
+
+    def _has_few_classes(self) -> bool:
+        alike = np.unique(self.initiators, axis=0, return_counts=True)[1].tolist()
+        return math.prod(math.comb(count + self.size - 1, count) for count in alike) <= 20_000
 
     def expected_largest_degree(self) -> float:
         """The mean degree, in plus out, of the position that expects the most edges."""
@@ -225,15 +251,20 @@ class KroneckerModel(GraphSource):
         """A picklable description of one sample, from which any block can be drawn."""
         seed = draw_seed(sample_seed(rng))
         streams = keyed_generator(seed)
-        key, table = draw_seed(streams), None
+        key, occupied = draw_seed(streams), None
         if (quotas := self._quotas()) is not None:
             occupied = rules.draw_occupied(self.size, self.levels, quotas, draw_seed(streams))
-            table = np.where(occupied, np.cumsum(occupied, dtype=np.int32) - 1, -1)
-        keyed = scramble or (self.censored and table is None)
-        vertices = VertexMap(self.n_positions, self.n_vertices, table, key if keyed else None)
+        keyed = scramble or (self.censored and occupied is None)
+        vertices = VertexMap(self.n_positions, self.n_vertices, occupied, key if keyed else None)
+        uniform = self.censoring == "uniform"
+        edges = self._evenly_censored_edges() if uniform else self.expected_edges()
         return ExactSampler(
-            self.initiators.copy(), self.directed, self.loops, vertices, self.expected_edges(), seed
+            self.initiators.copy(), self.directed, self.loops, vertices, edges, seed
         )
+
+    def _evenly_censored_edges(self) -> float:
+        share = self.n_vertices / self.n_positions
+        return expectations.expected_edges(self.initiators, share, self.directed, self.loops)
 
     def _quotas(self) -> np.ndarray | None:
         """The vertices in each degree class; None where every position is as likely to be kept."""
@@ -280,37 +311,3 @@ class KroneckerModel(GraphSource):
         if sum(checked) != self.n_vertices:
             raise KrongraphError(f"the occupancy must add up to {self.n_vertices:,} vertices")
         return checked
-
-    def __repr__(self) -> str:
-        parts = [repr(format_initiator(self.initiator)), f"levels={self.levels}"]
-        if not self.uniform_levels:
-            parts[0] = f"<one initiator a level, mean {parts[0]}>"
-        parts += [f"{flag}=False" for flag in ("directed", "loops") if not getattr(self, flag)]
-        if self.censored:
-            parts += [f"n_vertices={self.n_vertices}", f"censoring={self.censoring!r}"]
-        return f"KroneckerModel({', '.join(parts)})"
-
-
-def stack_levels(initiator: Any, levels: int | None, symmetric: bool) -> np.ndarray:
-    """Validate an initiator and its levels, and return one initiator a level."""
-    matrix = as_initiator(initiator, symmetric=symmetric, stack=True)
-    if matrix.ndim == 3 and levels not in (None, len(matrix)):
-        raise KrongraphError(f"there are {len(matrix)} initiators for {levels} levels")
-    count = checked_levels(len(matrix) if matrix.ndim == 3 else levels, matrix.shape[-1])
-    return matrix if matrix.ndim == 3 else repeated(matrix, count)
-
-
-def checked_levels(levels: object, size: int) -> int:
-    """Validate a number of levels."""
-    count = require_integer("levels", levels, 1)
-    if count > 62 or size**count > MAX_POSITIONS:
-        raise KrongraphError(f"{count} levels give {size}^{count} positions; the limit is 2^62")
-    return count
-
-
-def require_room(n_vertices: int, size: int, levels: int) -> None:
-    """Refuse too few levels for the vertices."""
-    if n_vertices > size**levels:
-        raise KrongraphError(
-            f"too few levels: {levels} give {size**levels:,} positions for {n_vertices:,} vertices"
-        )

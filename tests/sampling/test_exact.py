@@ -5,7 +5,8 @@ from hypothesis import given
 from scipy import stats
 
 import krongraph as kg
-from krongraph.sampling import blocks
+from krongraph.sampling.blocks import Block
+from krongraph.sampling.cells import cells_of
 
 
 def edges_of(model, seed, **options):
@@ -41,7 +42,7 @@ def test_each_pair_is_an_independent_bernoulli_draw(initiator, levels, directed,
 
 @pytest.mark.parametrize("directed", [True, False])
 def test_a_sample_of_many_blocks_has_the_right_frequencies(directed):
-    model = kg.KroneckerModel("0.99 0.85; 0.85 0.6", 11, directed=directed)
+    model = kg.KroneckerModel("0.99 0.9; 0.9 0.7", 11, directed=directed)
     assert len(list(model.sampler(0).plan())) > 3
     counted = dense.counted_pairs(2048, directed, True)
     p = dense.probabilities(model)[counted]
@@ -82,10 +83,14 @@ def test_huge_sparse_models_cost_their_edges_and_use_every_bit(levels):
     assert (np.lexsort(edges.T[::-1]) == np.arange(len(edges))).all()
 
 
-def test_wide_keys_merge_repeats_and_keep_the_upper_triangle():
-    cells = blocks.Cells(2, 40, blocks.Block(0, 0, 1.0), directed=False, loops=False)
-    keys = cells.keys(np.array([256, 5, 256, 9, 1]), np.array([2**39, 5, 2**39, 1, 256]))
-    assert cells.edges(cells.distinct(cells.allowed(keys))).tolist() == [[1, 256], [256, 2**39]]
+@pytest.mark.parametrize("levels", [33, 40, 62])
+def test_wide_keys_merge_repeats_and_keep_the_upper_triangle(levels):
+    cells = cells_of(Block(0, 0, 1.0), np.ones((levels, 2, 2)), directed=False, loops=False)
+    rng = np.random.default_rng(0)
+    near = rng.integers(2**levels - 4, size=20)[:, None] + np.arange(4)
+    pairs = rng.choice(near.ravel(), (9000, 2))
+    found = cells.edges(cells.distinct(cells.allowed(cells.keys(*pairs.T))))
+    assert found.tolist() == sorted(map(list, {(x, y) for x, y in pairs.tolist() if x < y}))
 
 
 @pytest.mark.parametrize(

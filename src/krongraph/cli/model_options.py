@@ -90,14 +90,14 @@ class ModelOptions:
 
     def _base(self, console: Console, seed: int, threads: int | None) -> "KroneckerModel":
         import krongraph as kg
-        from krongraph.model import checked_levels
+        from krongraph.source import checked_levels
 
         if self.initiator is not None:
             return kg.KroneckerModel(self.initiator, self.levels, **self._kind())
         if self.like is None:
             model = kg.load_model(self.model_file).replace(**self._kind())
         else:
-            graph = open_graph(console, self.like, self.directed, None, None, None, None)
+            graph = open_graph(console, self.like, self.directed, None, None, None, None, threads)
             fit = kg.fit(
                 graph, loops=self.loops, rng=seed, threads=threads, progress=console.progress
             )

@@ -18,7 +18,7 @@ from krongraph.errors import KrongraphError, require_integer
 from krongraph.io.folders import MAX_PARTS
 from krongraph.io.jobs import PART_EDGES, Encoded, Job, Part
 from krongraph.runtime.seeds import Rng
-from krongraph.sampling.source import GraphSource, require_source, sample_seed
+from krongraph.source import GraphSource, require_source, sample_seed
 
 _CONNECT_SECONDS = 10
 _MOST_WAITING = 12

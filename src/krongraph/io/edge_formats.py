@@ -10,7 +10,7 @@ import numpy as np
 
 from krongraph.errors import KrongraphError, require_choice
 from krongraph.io.decimal_lines import decimal_lines
-from krongraph.sampling.source import GraphSource
+from krongraph.source import GraphSource
 
 FORMATS = ("txt", "csv", "mtx", "parquet", "txt.gz", "csv.gz", "mtx.gz")
 

@@ -14,8 +14,8 @@ from krongraph.io.edge_formats import Encoding
 from krongraph.io.files import whole_file
 from krongraph.io.folders import MAX_PARTS
 from krongraph.sampling.blocks import STREAM_VERSION, Sampler
-from krongraph.sampling.source import GraphSource
 from krongraph.sampling.stream import map_blocks
+from krongraph.source import GraphSource
 
 Part: TypeAlias = tuple[int, int]
 Encoded: TypeAlias = tuple[int, Any]
@@ -128,4 +128,4 @@ class Job:
         self.encoding.write(empty, [])
         self.encoding.write(filled, map(self.encoding.encode, stretches))
         each = (filled.tell() - empty.tell()) / max(1, sum(map(len, stretches)))
-        return empty.tell() + each * total
+        return empty.tell() + each * self.model.expected_edges()

@@ -17,8 +17,8 @@ from krongraph.io.jobs import Job, Part
 from krongraph.runtime.memory import format_bytes
 from krongraph.runtime.progress import Progress, silent
 from krongraph.runtime.seeds import Rng
-from krongraph.sampling.source import GraphSource, require_source, sample_seed
 from krongraph.sampling.stream import check_part
+from krongraph.source import GraphSource, require_source, sample_seed
 
 
 class Written(NamedTuple):

@@ -6,6 +6,8 @@ from krongraph.runtime.jit import kernel
 from krongraph.runtime.streams import random_bits
 
 _INDEX_BITS = 11
+_LOG_UNIT = 2.0**47
+"""Logarithms travel through ball dropping as integers in units of the inverse of this."""
 
 
 def drop_balls(weights: np.ndarray, values: np.ndarray, count: int, seed: np.uint64) -> np.ndarray:
@@ -30,6 +32,14 @@ def drop_balls(weights: np.ndarray, values: np.ndarray, count: int, seed: np.uin
             sums,
         )
     return sums
+
+
+def ball_weights(
+    weights: np.ndarray, factors: np.ndarray, count: int, seed: np.uint64
+) -> np.ndarray:
+    """For the balls of `drop_balls`, the product of `factors` at their picks."""
+    logs = np.rint(np.log(np.maximum(factors, 1e-300)) * _LOG_UNIT)
+    return np.exp(drop_balls(weights, logs, count, seed) / _LOG_UNIT)
 
 
 @kernel

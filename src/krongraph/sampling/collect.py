@@ -1,38 +1,151 @@
 """Gathering a sample into a graph in memory."""
 
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from krongraph.graph import Graph, pattern_matrix, require_vertices
+from krongraph.runtime.jit import kernel
 from krongraph.runtime.memory import require_memory
-from krongraph.sampling.blocks import Sampler
-from krongraph.sampling.stream import map_blocks
+from krongraph.runtime.threads import Workers
+from krongraph.sampling.blocks import BLOCK_EDGES, Sampler
+from krongraph.sampling.cells import distinct_keys, unpack_keys
+from krongraph.sampling.stream import map_blocks, workers_for
+
+_MOST_BUCKETS = 128
 
 
 def collect(sampler: Sampler, threads: int | None = None) -> Graph:
     """The sample as a `Graph`."""
-    n, direct = sampler.n_vertices, sampler.in_order and sampler.directed
+    n, expected = sampler.n_vertices, sampler.expected_edges
+    stored = (8 if sampler.directed else 20) * (1 if expected < 2**30 else 2)
     require_memory(
-        (12.0 if direct else 44.0) * sampler.expected_edges + 24.0 * n,
-        f"a sample of about {sampler.expected_edges:.3g} edges on {n:,} vertices",
+        (2.0 + stored + 8 * (not sampler.in_order)) * expected + 32.0 * n,
+        f"a sample of about {expected:.3g} edges on {n:,} vertices",
         "stream it with iter_edges or write_edges",
     )
     require_vertices(n)
-    if not direct:
-        blocks = list(map_blocks(sampler, lambda edges: edges.astype(np.int32), threads=threads))
-        edges = np.concatenate([np.empty((0, 2), np.int32), *blocks])
-        blocks.clear()
-        return Graph.from_edges(edges[:, 0], edges[:, 1], n, directed=sampler.directed)
+    with workers_for(sampler, threads) as workers:
+        if sampler.in_order:
+            blocks = map_blocks(sampler, np.asarray, threads=threads)
+        else:
+            blocks = _sorted_blocks(sampler, workers)
+        indices, indptr = _compress_rows(blocks, n, expected)
+        if not sampler.directed:
+            indices, indptr = _mirror(indices, indptr, workers)
+    return Graph(pattern_matrix(indices, indptr), sampler.directed, np.arange(n))
 
-    indptr = np.zeros(n + 1, np.int64)
 
-    def columns(edges: np.ndarray) -> np.ndarray:
-        if len(edges):
-            first, last = edges[0, 0], edges[-1, 0]
-            ends = np.searchsorted(edges[:, 0], np.arange(first, last + 2))
-            indptr[first + 1 : last + 2] = np.diff(ends)
-        return edges[:, 1].astype(np.int32)
+def _sorted_blocks(sampler: Sampler, workers: Workers) -> Iterator[np.ndarray]:
+    """The edges sorted and distinct: dealt into buckets of rows, then sorted bucket by bucket."""
+    shift = (sampler.n_vertices - 1).bit_length()
+    wanted = min(int(2 * sampler.expected_edges / BLOCK_EDGES), _MOST_BUCKETS - 1)
+    row_bits = max(shift - wanted.bit_length(), 0)
+    buckets = ((sampler.n_vertices - 1) >> row_bits) + 1
 
-    indices = np.concatenate(
-        [np.empty(0, np.int32), *map_blocks(sampler, columns, threads=threads)]
-    )
-    return Graph(pattern_matrix(indices, np.cumsum(indptr, out=indptr)), True, np.arange(n))
+    def deal(edges: np.ndarray) -> tuple[np.ndarray, list[int]]:
+        keys, starts = np.empty(len(edges), np.int64), np.zeros(buckets + 2, np.int64)
+        _deal(edges, sampler.directed, row_bits, shift, keys, starts)
+        return keys, starts.tolist()
+
+    def gather(bucket: int) -> np.ndarray:
+        stretches = [keys[starts[bucket] : starts[bucket + 1]] for keys, starts in dealt]
+        keys = distinct_keys(np.concatenate(stretches), 1 << (row_bits + shift))
+        return unpack_keys(keys, bucket << row_bits, shift)
+
+    dealt = list(map_blocks(sampler, deal, threads=workers.count))
+    yield from workers.stream(gather, range(buckets if dealt else 0))
+
+
+@kernel
+def _deal(
+    edges: np.ndarray,
+    directed: bool,
+    row_bits: int,
+    shift: int,
+    keys: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    for index in range(len(edges)):
+        source, target = edges[index, 0], edges[index, 1]
+        row = source if directed else min(source, target)
+        starts[np.uint64((row >> row_bits) + 2)] += 1
+    for bucket in range(1, len(starts)):
+        starts[bucket] += starts[bucket - 1]
+    for index in range(len(edges)):
+        source, target = edges[index, 0], edges[index, 1]
+        row = source if directed else min(source, target)
+        cursor = np.uint64((row >> row_bits) + 1)
+        place = starts[cursor]
+        keys[np.uint64(place)] = ((row & ((1 << row_bits) - 1)) << shift) + source + target - row
+        starts[cursor] = place + 1
+
+
+def _compress_rows(
+    blocks: Iterable[np.ndarray], n: int, expected: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The column indices and row pointers of sorted edges."""
+    indices = np.empty(int(expected + 6 * expected**0.5), np.int32)
+    indptr, count = np.zeros(n + 1, np.int64), 0
+    for edges in blocks:
+        if count + len(edges) > len(indices):
+            indices = np.append(indices[:count], np.empty(len(edges) + count // 8, np.int32))
+        _append(edges, count, indices, indptr)
+        count += len(edges)
+    return indices[:count], np.maximum.accumulate(indptr, out=indptr)
+
+
+@kernel
+def _append(edges: np.ndarray, count: int, indices: np.ndarray, indptr: np.ndarray) -> None:
+    for index in range(len(edges)):
+        indices[np.uint64(count + index)] = edges[index, 1]
+        indptr[np.uint64(edges[index, 0] + 1)] = count + index + 1
+
+
+def _mirror(
+    upper: np.ndarray, upper_indptr: np.ndarray, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """Add the lower triangle to the upper. Each task owns some of the new rows, so none collide."""
+    n = len(upper_indptr) - 1
+    tasks = max(workers.count, min(len(upper) >> 24, len(upper) // n))
+    probes = np.sort(upper[:: max(1, len(upper) // 4096)])
+    inner = probes[len(probes) * np.arange(1, tasks) // tasks] if len(probes) else probes
+    ranges = list(pairwise([0, *inner.tolist(), n]))
+    cursors, indices = np.zeros(n, np.int64), np.empty(0, np.int32)
+
+    def sweep(rows: tuple[int, int]) -> None:
+        _transpose(upper, upper_indptr, *rows, cursors, indices)
+
+    workers.map(sweep, ranges)
+    indptr = upper_indptr.copy()
+    indptr[1:] += np.cumsum(cursors, out=cursors)
+    cursors[:], indices = indptr[:-1], np.empty(indptr[-1], np.int32)
+    workers.map(sweep, ranges)
+    return indices, indptr
+
+
+@kernel
+def _transpose(
+    upper: np.ndarray,
+    indptr: np.ndarray,
+    low: int,
+    high: int,
+    cursors: np.ndarray,
+    indices: np.ndarray,
+) -> None:
+    """Fill the rows from `low` to `high` at their cursors; with no `indices`, count mirrors."""
+    filling = len(indices) > 0
+    for row in range(high):
+        start, stop = indptr[row], indptr[row + 1]
+        first = max(low, row + 1)
+        for place in range(start, stop):
+            column = np.uint64(upper[np.uint64(place)])
+            if first <= np.int64(column) < high:
+                if filling:
+                    indices[np.uint64(cursors[column])] = row
+                cursors[column] += 1
+        if filling and row >= low:
+            offset = cursors[row] - start
+            for place in range(start, stop):
+                indices[np.uint64(offset + place)] = upper[np.uint64(place)]

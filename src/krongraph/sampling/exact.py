@@ -14,16 +14,12 @@ from krongraph.algebra.heavy import heavy_pairs
 from krongraph.algebra.kronecker import region_mass
 from krongraph.errors import KrongraphError
 from krongraph.runtime.seeds import draw_seed, keyed_generator
-from krongraph.sampling.balls import drop_balls
-from krongraph.sampling.blocks import Block, Cells, Piece, plan_blocks, restrict_rows
+from krongraph.sampling.balls import ball_weights
+from krongraph.sampling.blocks import Block, Piece, plan_blocks
+from krongraph.sampling.cells import cells_of
 from krongraph.sampling.vertices import VertexMap
 
-MAX_DEGREE = 2**27
-"""A row is drawn in one piece, so this bounds the memory of a block."""
-
 _HEAVY = 0.68
-_LOG_UNIT = 2.0**47
-"""Logarithms travel through ball dropping as integers in units of the inverse of this."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,13 @@ class ExactSampler:
     seed: np.uint64
 
     def __post_init__(self) -> None:
-        require_drawable_degree(self.initiators.sum(axis=2).max(axis=1).prod())
+        balls = region_mass(self.initiators, True, True)
+        if balls > 2**32 and 100 * self.vertices.count < self.vertices.n_positions:
+            raise KrongraphError(
+                f"only {self.vertices.count:,} of {self.vertices.n_positions:,} positions hold a "
+                f"vertex, so {balls:.3g} edges would be drawn to keep {self.expected_edges:.3g}; "
+                "use fewer levels"
+            )
 
     @property
     def n_vertices(self) -> int:
@@ -51,44 +53,37 @@ class ExactSampler:
         return self.vertices.keeps_order
 
     def plan(self, part: int = 0, parts: int = 1) -> Iterator[Piece]:
-        """The blocks of one part."""
-        row_sums = self.initiators.sum(axis=2)
-        totals = row_sums.sum(axis=1)
+        """The pieces of one part."""
 
-        def split(block: Block) -> np.ndarray:
-            return block.load * row_sums[block.depth] / totals[block.depth]
+        def loaded(block: Block) -> Block:
+            weights = block.restrict(self.initiators)
+            return block._replace(load=region_mass(weights, self.directed, True))
 
-        return plan_blocks(totals.prod(), split, part, parts)
+        def split(block: Block) -> list[Block]:
+            return [loaded(child) for child in block.children(self.initiators.shape[1])]
+
+        return plan_blocks(loaded(Block(0, 0, 0)).load, split, part, parts)
 
     def draw(self, block: Block) -> np.ndarray:
         """A block's edges."""
-        levels, size, _ = self.initiators.shape
         rng = keyed_generator(self.seed, block.depth, block.prefix)
-        weights = restrict_rows(self.initiators, block.depth, block.prefix)
-        cells = Cells(size, levels, block, self.directed, self.loops)
-        hits = [cells.drop(weights, int(rng.poisson(block.load)), draw_seed(rng))]
+        cells = cells_of(block, self.initiators, self.directed, self.loops)
+        weights = cells.weights
+        hits = [cells.drop(int(rng.poisson(cells.mass)), draw_seed(rng))]
 
         squares = weights**2
         if count := int(rng.poisson(region_mass(squares, True, True))):
             seed = draw_seed(rng)
-            logs = np.rint(np.log(np.maximum(weights, 1e-300)) * _LOG_UNIT)
-            p = np.exp(drop_balls(squares, logs, count, seed) / _LOG_UNIT)
+            p = ball_weights(squares, weights, count, seed)
             with np.errstate(divide="ignore"):
                 accepted = rng.random(count) * p**2 < -np.log1p(-p) - p
-            hits.append(cells.drop(squares, count, seed)[accepted])
+            hits.append(cells.drop(count, seed, squares)[accepted])
 
         if weights.max(axis=(1, 2)).prod() > _HEAVY:
             rows, columns, p = heavy_pairs(weights, _HEAVY)
             accepted = rng.random(len(p)) >= (1 - p) * np.exp(p + p**2)
             hits.append(cells.keys(rows[accepted], columns[accepted]))
 
-        keys = cells.distinct(cells.allowed(np.concatenate(hits) if len(hits) > 1 else hits[0]))
+        keys = cells.allowed(np.concatenate(hits) if len(hits) > 1 else hits[0])
+        keys = cells.distinct(self.vertices.thin(keys, cells))
         return self.vertices.apply(cells.edges(keys), self.directed)
-
-
-def require_drawable_degree(degree: float) -> None:
-    """Refuse a model with a row too full to draw."""
-    if degree > MAX_DEGREE:
-        raise KrongraphError(
-            f"the largest vertex would have about {degree:.3g} edges; the limit is {MAX_DEGREE:,}"
-        )

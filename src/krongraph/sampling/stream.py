@@ -11,6 +11,8 @@ from krongraph.sampling.blocks import BLOCK_EDGES, Piece, Sampler
 
 Result = TypeVar("Result")
 
+_HEAP_BYTES = 2**24
+
 
 def map_blocks(
     sampler: Sampler,
@@ -26,6 +28,8 @@ def map_blocks(
         return finish(piece.of(sampler.draw(piece.block)))
 
     def results() -> Iterator[Result]:
+        # Freeing one large array teaches glibc to keep the blocks' memory from one to the next.
+        np.empty(_HEAP_BYTES if sampler.expected_edges > BLOCK_EDGES else 0, np.uint8)
         with workers:
             yield from workers.stream(draw, sampler.plan(index, parts))
 

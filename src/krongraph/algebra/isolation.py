@@ -1,0 +1,54 @@
+"""Sums over all positions, however many kinds there are, by merging those of like degree."""
+
+import numpy as np
+
+from krongraph.algebra.kronecker import digits_of
+
+_TERMS = 4
+_WIDTH = 0.04
+_MOST_GROUPS = 4096
+
+
+def grouped_products(factors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Products of ``factors[level, digit]``, a vector, for the positions from 0 to `count` - 1.
+
+    Positions whose first two products are within a few percent form a group. Returns each group's
+    mean products and its size.
+    """
+    levels, size, width = factors.shape
+    means, sizes, last = np.empty((0, width)), np.empty(0), np.ones(width)
+    for level, limit in enumerate(digits_of(np.array(count - 1), size, levels)):
+        free = (means[:, None] * factors[level]).reshape(-1, width)
+        means = np.concatenate([free, last * factors[level, :limit]])
+        means, sizes = _merged(means, np.append(sizes.repeat(size), np.ones(limit)))
+        last = last * factors[level, limit]
+    return np.vstack([means, last]), np.append(sizes, 1.0)
+
+
+def _merged(means: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if len(sizes) < 64:
+        return means, sizes
+    cells = np.rint(np.log(np.maximum(means[:, :2], 1e-300)) / _WIDTH).astype(np.int64)
+    while True:
+        found, group = np.unique((cells[:, 0] << 20) + cells[:, 1], return_inverse=True)
+        if len(found) <= _MOST_GROUPS:
+            totals = np.bincount(group, sizes)
+            sums = np.column_stack([np.bincount(group, sizes * column) for column in means.T])
+            return sums / totals[:, None], totals
+        cells >>= 1
+
+
+def approximate_listed(initiators: np.ndarray, share: float, directed: bool, loops: bool) -> float:
+    """Expected vertices with an edge when each position is kept with probability `share`.
+
+    This is good to a fraction of a percent unless most of a vertex's edges are nearly certain.
+    """
+    levels, size, _ = initiators.shape
+    terms = np.arange(1, _TERMS + 1)
+    powers = initiators[..., None] ** terms
+    sums = np.stack([powers.sum(axis=2), powers.sum(axis=1), np.einsum("laat->lat", powers)], -1)
+    means, sizes = grouped_products(sums.reshape(levels, size, -1), size**levels)
+    leaving, entering, own = means.reshape(len(sizes), _TERMS, 3).transpose(2, 0, 1)
+    rates = np.maximum(leaving - own + directed * (entering - own), 0) @ (share**terms / terms)
+    met = -np.expm1(-rates)
+    return float(share * sizes @ (met + loops * own[:, 0] * (1 - met)))

@@ -1,0 +1,233 @@
+"""The cells of one block as keys, which can be dropped, filtered and sorted."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from krongraph.algebra.kronecker import kron_vector, place_values
+from krongraph.runtime.jit import inlined, kernel
+from krongraph.sampling.balls import drop_balls
+from krongraph.sampling.blocks import Block
+
+_HEAD_COLUMNS = 64
+
+
+class Cells(ABC):
+    """The cells of a block. Keys are arrays with one item a cell along their first axis.
+
+    Attributes
+    ----------
+    weights : ndarray
+        The initiators, restricted to the block.
+    mass : float
+        The weight of the cells on which `drop` drops balls: those that can be edges, and some more.
+    first_row, shift : int
+        The block's first row, and the number of bits of a column.
+    """
+
+    def __init__(self, block: Block, initiators: np.ndarray, directed: bool, loops: bool) -> None:
+        levels, size, _ = initiators.shape
+        depth, prefix = block.row_prefix(size, levels)
+        self._height = size ** (levels - depth)
+        self.first_row, self.shift = prefix * self._height, (size**levels - 1).bit_length()
+        self._directed, self._loops = directed, loops
+        digits = place_values(size, levels)[:, None, None] * np.arange(size)
+        self._columns = digits.repeat(size, axis=1)
+        self._rows = self._columns.transpose(0, 2, 1).copy()
+        self._rows[:depth] = 0
+        self.weights = self._trimmed = block.restrict(initiators)
+
+        # With the first levels merged into one, most cells below the diagonal can be struck out.
+        self._head = 0
+        while not directed and self._head < depth and size ** (self._head + 1) <= _HEAD_COLUMNS:
+            self._head += 1
+        if self._head:
+            head = kron_vector(self.weights[: self._head].sum(axis=1)).copy()
+            head[: prefix // size ** (depth - self._head)] = 0
+            self._trimmed = self._with_head(head, self.weights)
+        self.mass = float(self._trimmed.reshape(len(self._trimmed), -1).sum(axis=1).prod())
+
+    def _with_head(self, head: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        rest = levels[self._head :].reshape(-1, levels[0].size)
+        merged = np.zeros((1 + len(rest), max(len(head), rest.shape[1])), levels.dtype)
+        merged[0, : len(head)], merged[1:, : rest.shape[1]] = head, rest
+        return merged
+
+    def _drop(
+        self, row_unit: int, columns: bool, count: int, seed: np.uint64, weights: np.ndarray | None
+    ) -> np.ndarray:
+        """For each ball, `row_unit` times its row within the block, plus perhaps its column."""
+        values = self._rows * row_unit + self._columns * columns
+        if weights is None and self._head:
+            width = int(self._columns[self._head - 1, 0, 1]) * columns
+            values = self._with_head(np.arange(values.shape[1] ** self._head) * width, values)
+        return drop_balls(self._trimmed if weights is None else weights, values, count, seed)
+
+    @abstractmethod
+    def drop(self, count: int, seed: np.uint64, weights: np.ndarray | None = None) -> np.ndarray:
+        """The keys of `count` balls, dropped on `mass`, or else on the whole block by `weights`."""
+
+    @abstractmethod
+    def keys(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The keys of given cells."""
+
+    @abstractmethod
+    def allowed(self, keys: np.ndarray) -> np.ndarray:
+        """The keys that can be edges, in their order. May overwrite `keys`."""
+
+    @abstractmethod
+    def distinct(self, keys: np.ndarray) -> np.ndarray:
+        """The distinct keys, ascending. May overwrite `keys`."""
+
+    @abstractmethod
+    def extended(self, found: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
+        """The ascending keys `found`, merged with the first `most` of `keys` that are new."""
+
+    @abstractmethod
+    def edges(self, keys: np.ndarray) -> np.ndarray:
+        """The cells of keys, as an (edges, 2) array."""
+
+
+class PackedCells(Cells):
+    """A key is one int64: the row within the block, then the column."""
+
+    def drop(self, count: int, seed: np.uint64, weights: np.ndarray | None = None) -> np.ndarray:
+        return self._drop(1 << self.shift, True, count, seed, weights)
+
+    def keys(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return ((rows - self.first_row) << self.shift) + columns
+
+    def allowed(self, keys: np.ndarray) -> np.ndarray:
+        if self._directed and self._loops:
+            return keys
+        return keys[: _keep_allowed(keys, self.first_row, self.shift, self._directed, self._loops)]
+
+    def distinct(self, keys: np.ndarray) -> np.ndarray:
+        return distinct_keys(keys, self._height << self.shift)
+
+    def extended(self, found: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
+        values, first = np.unique(keys, return_index=True)
+        new = np.append(found, -1)[np.searchsorted(found, values)] != values
+        merged = np.append(found, values[new][_earliest(first[new], most)])
+        merged.sort(kind="stable")
+        return merged
+
+    def edges(self, keys: np.ndarray) -> np.ndarray:
+        return unpack_keys(keys, self.first_row, self.shift)
+
+
+class WideCells(Cells):
+    """A key is the pair of row and column, where these do not fit in one int64."""
+
+    def drop(self, count: int, seed: np.uint64, weights: np.ndarray | None = None) -> np.ndarray:
+        rows = self._drop(1, False, count, seed, weights) + self.first_row
+        return self.keys(rows, self._drop(0, True, count, seed, weights))
+
+    def keys(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return np.stack([rows, columns], axis=1)
+
+    def allowed(self, keys: np.ndarray) -> np.ndarray:
+        if self._directed and self._loops:
+            return keys
+        return keys.compress(can_be_edge(keys[:, 0], keys[:, 1], self._directed, self._loops), 0)
+
+    def distinct(self, keys: np.ndarray) -> np.ndarray:
+        return keys.take(self._first_seen(keys), axis=0)
+
+    def extended(self, found: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
+        first = self._first_seen(both := np.concatenate([found, keys]))
+        return both.take(first[_earliest(first, len(found) + most)], axis=0)
+
+    def _first_seen(self, keys: np.ndarray) -> np.ndarray:
+        """Where each distinct key first occurs, in the order of their values.
+
+        The leading bits are sorted together with the index, and the few ties settled in full.
+        """
+        index_bits = len(keys).bit_length()
+        spare = 63 - index_bits - (self._height - 1).bit_length()
+        leading = keys[:, 0] - self.first_row
+        if spare > 0:
+            leading <<= spare
+            leading += keys[:, 1] >> (self.shift - spare)
+        else:
+            leading >>= -spare
+        leading <<= index_bits
+        leading += np.arange(len(keys))
+        leading.sort()
+        order = leading & ((1 << index_bits) - 1)
+        leading >>= index_bits
+        ties = np.flatnonzero(leading[1:] == leading[:-1])
+        tied = np.union1d(ties, ties + 1)
+        order[tied] = order[tied][np.lexsort(keys[order[tied]].T[::-1])]
+        repeats = ties[(keys[order[ties]] == keys[order[ties + 1]]).all(axis=1)] + 1
+        return np.delete(order, repeats) if len(repeats) else order
+
+    def edges(self, keys: np.ndarray) -> np.ndarray:
+        return keys
+
+
+def _earliest(places: np.ndarray, most: int) -> np.ndarray:
+    """A mask of the `most` smallest of distinct places."""
+    return places < (np.partition(places, most)[most] if most < len(places) else np.inf)
+
+
+def cells_of(block: Block, initiators: np.ndarray, directed: bool, loops: bool) -> Cells:
+    """The cells of a block, with the narrowest keys that hold them."""
+    levels, size, _ = initiators.shape
+    height = size ** max(levels - block.depth, 0)
+    fits = height << (size**levels - 1).bit_length() < 2**63
+    return (PackedCells if fits else WideCells)(block, initiators, directed, loops)
+
+
+def distinct_keys(keys: np.ndarray, bound: int) -> np.ndarray:
+    """The distinct values, ascending, of keys below `bound`. Overwrites `keys`."""
+    if bound <= 2**32:
+        narrow = keys.astype(np.uint32)
+        narrow.sort()
+        keys[:] = narrow
+    else:
+        keys.sort()
+    return keys[: _keep_distinct(keys)]
+
+
+def unpack_keys(keys: np.ndarray, first_row: int, shift: int) -> np.ndarray:
+    """The (edges, 2) array of keys that are ``(row - first_row << shift) + column``."""
+    edges = np.empty((len(keys), 2), np.int64)
+    _unpack(keys, first_row, shift, edges.reshape(-1))
+    return edges
+
+
+def can_be_edge(rows: np.ndarray, columns: np.ndarray, directed: bool, loops: bool) -> np.ndarray:
+    """Which cells stand for an edge: an undirected one is the cell above the diagonal."""
+    return (rows < columns) | ((rows > columns) & directed) | ((rows == columns) & loops)
+
+
+_can_be_edge = inlined(can_be_edge)
+
+
+@kernel
+def _keep_allowed(keys: np.ndarray, first_row: int, shift: int, directed: bool, loops: bool) -> int:
+    kept = 0
+    for index in range(len(keys)):
+        key = keys[index]
+        keys[np.uint64(kept)] = key
+        kept += _can_be_edge(first_row + (key >> shift), key & ((1 << shift) - 1), directed, loops)
+    return kept
+
+
+@kernel
+def _keep_distinct(keys: np.ndarray) -> int:
+    kept, previous = 0, -1
+    for index in range(len(keys)):
+        key = keys[index]
+        keys[np.uint64(kept)] = key
+        kept += key != previous
+        previous = key
+    return kept
+
+
+@kernel
+def _unpack(keys: np.ndarray, first_row: int, shift: int, ends: np.ndarray) -> None:
+    for index in range(len(keys)):
+        ends[2 * index] = first_row + (keys[index] >> shift)
+        ends[2 * index + 1] = keys[index] & ((1 << shift) - 1)

@@ -1,0 +1,145 @@
+"""R-MAT samplers: a given number of edges, each a ball dropped on the Kronecker matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from krongraph.algebra.heavy import heavy_pairs
+from krongraph.errors import KrongraphError
+from krongraph.runtime.seeds import draw_seed, keyed_generator
+from krongraph.sampling.blocks import BLOCK_EDGES, Block, Piece, plan_blocks
+from krongraph.sampling.cells import Cells, cells_of
+from krongraph.sampling.regions import Region, Tally, distinct_hits
+from krongraph.sampling.vertices import VertexMap
+
+_LARGEST_BATCH = 2**20
+_MOST_LISTED = 2**21
+"""A block with no more possible cells than this can be finished by listing them."""
+_MOST_BALLS = 2**28
+"""A block that would take more balls than this is given up."""
+
+
+@dataclass(frozen=True)
+class _CountedSampler:
+    weights: np.ndarray
+    """One initiator a level, each with sum 1."""
+    directed: bool
+    loops: bool
+    vertices: VertexMap
+    expected_edges: int
+    seed: np.uint64
+
+    @property
+    def n_vertices(self) -> int:
+        """The ids run from 0 to one less than this."""
+        return self.vertices.count
+
+    def _valid(self, keys: np.ndarray, cells: Cells) -> np.ndarray:
+        keys = cells.allowed(keys)
+        if self.n_vertices == self.weights.shape[1] ** len(self.weights):
+            return keys
+        return keys.compress(np.maximum(*cells.edges(keys).T) < self.n_vertices, axis=0)
+
+
+class RepeatingSampler(_CountedSampler):
+    """Independent balls in the order of their dropping. A block is a stretch of that sequence."""
+
+    in_order = False
+
+    def plan(self, part: int = 0, parts: int = 1) -> Iterator[Piece]:
+        """The pieces of one part."""
+
+        def split(block: Block) -> list[Block]:
+            halves = enumerate(block.children(2))
+            return [half._replace(load=(block.load + index) // 2) for index, half in halves]
+
+        return plan_blocks(self.expected_edges, split, part, parts)
+
+    def draw(self, block: Block) -> np.ndarray:
+        """A block's edges."""
+        rng = keyed_generator(self.seed, block.depth, block.prefix)
+        cells = cells_of(Block(0, 0, 0), self.weights, True, self.loops)
+        found, missing, rate = [], int(block.load), 1.0
+        while missing:
+            count = min(int(missing / rate), _LARGEST_BATCH)
+            keys = self._valid(cells.drop(count, draw_seed(rng)), cells)
+            found.append(keys[:missing])
+            missing, rate = missing - len(found[-1]), 0.8 * (len(keys) + 1) / count
+            rate = min(rate, 1.0)
+        keys = found[0] if len(found) == 1 else np.concatenate(found)
+        return self.vertices.apply(cells.edges(keys), directed=True)
+
+
+class DistinctSampler(_CountedSampler):
+    """Balls are dropped until they have hit enough cells.
+
+    The edges are shared out among the blocks beforehand, at random and in proportion to the
+    distinct cells that each can expect, so that blocks need not wait for each other.
+    """
+
+    @property
+    def in_order(self) -> bool:
+        """Whether the edges come sorted."""
+        return self.vertices.keeps_order
+
+    def plan(self, part: int = 0, parts: int = 1) -> Iterator[Piece]:
+        """The pieces of one part."""
+        if self.expected_edges > BLOCK_EDGES:
+            region = Region(self.weights.shape, self.n_vertices, self.directed, self.loops)
+            capacity = Tally(region, 1.0 * (self.weights > 0))
+            hits, _ = distinct_hits(region, self.weights, self.expected_edges)
+
+        def split(block: Block) -> list[Block]:
+            children = block.children(self.weights.shape[1])
+            room = np.array([min(int(capacity.over(child)), int(block.load)) for child in children])
+            odds = np.maximum([hits.over(child) for child in children], 1e-300)
+            rng = keyed_generator(self.seed, block.depth, block.prefix)
+            counts = _share_out(int(block.load), odds, room, rng).tolist()
+            return [child._replace(load=counts[digit]) for digit, child in enumerate(children)]
+
+        return plan_blocks(self.expected_edges, split, part, parts)
+
+    def draw(self, block: Block) -> np.ndarray:
+        """A block's edges."""
+        rng = keyed_generator(self.seed, block.depth, block.prefix)
+        cells = cells_of(block, self.weights, self.directed, self.loops)
+        possible = np.count_nonzero(cells.weights, axis=(1, 2)).prod(dtype=float)
+        wanted = dropped = int(block.load)
+        found = cells.distinct(self._valid(cells.drop(wanted, draw_seed(rng)), cells))
+        rate = ((len(found) + 1) / wanted) ** 2
+        while missing := wanted - len(found):
+            needed = 1.2 * missing / rate + 64
+            if possible <= min(needed + dropped, _MOST_LISTED):
+                keys = self._by_first_hit(cells, rng)
+            elif dropped + needed * (dropped > 4 * _LARGEST_BATCH) < _MOST_BALLS:
+                count = int(min(needed, _LARGEST_BATCH))
+                keys, dropped = cells.drop(count, draw_seed(rng)), dropped + count
+            else:
+                raise KrongraphError(
+                    f"{self.expected_edges:,} distinct edges are out of reach: nearly all the "
+                    "initiator's weight lies on fewer pairs. Ask for fewer, or allow repeats"
+                )
+            found = cells.extended(found, self._valid(keys, cells), missing)
+            rate = (len(found) - (wanted - missing) + 1) / len(keys)
+        return self.vertices.apply(cells.edges(found), self.directed)
+
+    @staticmethod
+    def _by_first_hit(cells: Cells, rng: np.random.Generator) -> np.ndarray:
+        """Every possible cell, in the order in which balls would first hit them."""
+        # A root of the weights keeps their products from underflowing.
+        levels = len(cells.weights)
+        rows, columns, roots = heavy_pairs(cells.weights ** (1 / levels), 0.0)
+        order = np.argsort(-levels * np.log(roots) - rng.gumbel(size=len(roots)))
+        return cells.keys(rows[order], columns[order])
+
+
+def _share_out(
+    total: int, odds: np.ndarray, room: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """A multinomial draw in which what overflows a child is drawn again among the others."""
+    counts = np.zeros(len(room), np.int64)
+    while left := total - int(counts.sum()):
+        open_odds = odds * (counts < room)
+        counts = np.minimum(counts + rng.multinomial(left, open_odds / open_odds.sum()), room)
+    return counts
