@@ -2,7 +2,9 @@
 
 import os
 import pkgutil
+import signal
 import sys
+import threading
 from importlib import import_module
 from typing import Annotated
 
@@ -46,6 +48,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends in one line on standard error and exit status 1."""
     # Our own threads do the parallel work; a pool of BLAS threads would only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if threading.current_thread() is threading.main_thread():
+        # A job's time limit then unwinds like Ctrl-C, and leaves no draft of an output.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         build_app()(arguments, prog_name="krongraph")
     except KrongraphError as error:

@@ -5,8 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from krongraph.errors import KrongraphError
+from krongraph.fitting.display import as_html, as_text
 from krongraph.graph import Graph
+from krongraph.io.files import PathLike, plain
 from krongraph.model import KroneckerModel
+
+_ON_BOUND = 1e-6
+_SAVED_ROUNDS = 100
 
 
 class MotifTest(NamedTuple):
@@ -28,7 +34,38 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FitResult:
-    """A fitted model, and how far to trust it. A figure that the method cannot give is None."""
+    """A fitted model, and how far to trust it. A figure that the method cannot give is None.
+
+    Attributes
+    ----------
+    model : KroneckerModel
+    graph : Graph
+        The graph that was fitted.
+    method, vertices : str
+        As resolved, never "auto".
+    stderr : ndarray
+        Of each entry of the initiator, allowing for the unknown positions.
+    log_likelihood : float
+        The exact value at `positions`.
+    positions : ndarray
+        The position of each vertex: one draw from their posterior, not an optimum.
+    converged : bool
+    seconds : float
+        Without reading the graph.
+    notes : tuple of str
+        What was chosen and why, and what to beware of.
+    trace : ndarray
+        The chain's log-likelihood, round by round.
+    motif_test : MotifTest
+        ``chi_square``, ``degrees_of_freedom``, and whether the graph is ``distinguishable`` from
+        every Kronecker graph with an initiator of this size.
+    scores : tuple of Score
+        The table behind ``size="auto"``.
+    p, X
+        The raw estimates of denoise-and-solve.
+    details : dict
+        Further figures of the method.
+    """
 
     model: KroneckerModel
     graph: Graph
@@ -46,3 +83,73 @@ class FitResult:
     p: float | None = None
     X: np.ndarray | None = None
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def on_bound(self) -> np.ndarray:
+        """Which entries lie on 0 or 1, where an interval of standard errors is one-sided."""
+        return np.minimum(self.model.initiator, 1 - self.model.initiator) < _ON_BOUND
+
+    @property
+    def missing_share(self) -> float:
+        """The estimated share of the model's m^K vertices that is missing from the graph.
+
+        Isolated vertices that an edge list merely omits do not count as missing.
+        """
+        return 1 - self.model.n_vertices / self.model.n_positions
+
+    def rescored(self, vertices: str) -> float:
+        """The log-likelihood at the same initiator and positions, as "padded" or "censored"."""
+        return self.model.log_likelihood(self.graph, self.require_positions(), vertices)
+
+    def require_positions(self) -> np.ndarray:
+        """The positions, or an error if the method gave none."""
+        if self.positions is None:
+            raise KrongraphError(f"the method {self.method} gives no positions; auto does")
+        return self.positions
+
+    def summary(self) -> dict[str, Any]:
+        """The figures as plain Python values, as ``krongraph fit --json`` prints them."""
+        graph, model = self.graph, self.model
+        record = {
+            "n_vertices": graph.n_vertices,
+            "n_edges": graph.n_edges,
+            "directed": graph.directed,
+            "initiator": model.initiator,
+            "stderr": self.stderr,
+            "on_bound": self.on_bound,
+            "levels": model.levels,
+            "loops": model.loops,
+            "method": self.method,
+            "vertices": self.vertices,
+            "censoring": model.censoring if model.censored else None,
+            "model_vertices": model.n_vertices,
+            "missing_share": self.missing_share,
+            "expected_edges": model.expected_edges(),
+            "log_likelihood": self.log_likelihood,
+            "converged": self.converged,
+            "motif_test": self.motif_test and self.motif_test._asdict(),
+            "notes": self.notes,
+            "seconds": self.seconds,
+        }
+        if self.scores:
+            record["scores"] = [score._asdict() for score in self.scores]
+        if self.X is not None:
+            record |= {"p": self.p, "X": self.X}
+        return plain(record | self.details)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model file, with the figures of the fit that a report shows."""
+        from krongraph.io.model_file import save_model
+
+        record = self.summary()
+        for key in ("initiator", "levels", "loops", "directed", "censoring", "seconds"):
+            del record[key]
+        if self.trace is not None:
+            record["trace"] = self.trace[:: -(-len(self.trace) // _SAVED_ROUNDS)].round(1).tolist()
+        save_model(self.model, path, fit=record)
+
+    def __repr__(self) -> str:
+        return as_text(self.summary())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.summary())

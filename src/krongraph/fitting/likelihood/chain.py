@@ -39,7 +39,6 @@ class Chain:
         size: int,
         levels: int,
         taken: np.ndarray,
-        *,
         loops: bool,
         free: bool,
         rng: np.random.Generator,
@@ -116,6 +115,13 @@ class Chain:
         sources, targets = (ends[changed[:count]] for ends in self.edges)
         swaps.add_to_slots(self._state, sources, targets, steps[:count], self._in_shift)
         self._add_to_histograms(sources, targets, steps[:count])
+
+    def step(self, initiator: np.ndarray) -> float:
+        """One round with the initiator held. Returns the log-likelihood before it."""
+        likelihood = self.likelihood(initiator)
+        self.redraw_multiplicities(likelihood.edge_probabilities)
+        self.sweep(initiator)
+        return likelihood.value
 
     def sweep(self, initiator: np.ndarray) -> None:
         """Offer every vertex a few swaps at each level."""

@@ -29,19 +29,16 @@ def sweep_phases(size: int, levels: int, rng: np.random.Generator) -> list[list[
 def _local_moves(
     size: int, levels: int, chosen: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """At each chosen level: change a digit; exchange it with the next level's, keeping the degree."""
-    import os
-
-    S, X = int(os.environ.get("S", 1)), int(os.environ.get("X", 1))
+    """At each chosen level: change a digit; exchange it with other levels', keeping the degree."""
     pairs = np.array([(a, b) for b in range(size) for a in range(b)])
-    count = len(chosen)
-    n_kinds = S + X if count > 1 else 1
-    moves = np.full((n_kinds, count, len(pairs), levels, 2), -1, np.int64)
-    each = np.arange(count)
+    count, each = len(chosen), np.arange(len(chosen))
+    partners = min(count - 1, 2 if size == 2 else 1)
+    moves = np.full((1 + partners, count, len(pairs), levels, 2), -1, np.int64)
     moves[:, each, :, chosen] = pairs
-    for k in range(S, n_kinds):
-        moves[k, each, :, np.roll(chosen, 1 + (k - S) % (count - 1))] = pairs[:, ::-1]
-    return rng.permutation(moves.reshape(-1, levels, 2))
+    for shift in range(1, 1 + partners):
+        moves[shift, each, :, chosen[each - shift]] = pairs[:, ::-1]
+    moves = moves.reshape(-1, levels, 2)
+    return moves[rng.permutation(len(moves))]
 
 
 def random_jumps(size: int, levels: int, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -25,6 +25,7 @@ class Surrogate:
 
     def __init__(self, initiator: np.ndarray, likelihood: Likelihood, parameters: Parameters):
         spread, cells = parameters.spread, likelihood.heavy_cells
+        self._parameters = parameters
         self.origin = np.log(parameters.pack(initiator))
         self.levels = len(likelihood.edge_counts)
         self.counts = likelihood.edge_counts.sum(axis=0).ravel() @ spread
@@ -45,6 +46,16 @@ class Surrogate:
         gradient = self.counts - mass * levels * shares - odds @ self._heavy
         information = mass * levels * (np.diag(shares) + (levels - 1) * shares[:, None] * shares)
         return value, gradient, information + (self._heavy.T * (odds / misses)) @ self._heavy
+
+    def variances(self, initiator: np.ndarray) -> np.ndarray:
+        """Of each entry, were the positions known; at most those of a uniform number."""
+        entries = self._parameters.pack(initiator)
+        # An entry near 0 that no edge uses is known as well as one that a single edge uses.
+        entries = np.maximum(entries, np.minimum(entries.max() / max(self.counts.max(), 1), 0.5))
+        information = self(np.log(entries))[2] / np.outer(entries, entries)
+        return self._parameters.unpack(
+            np.diag(np.linalg.inv(information + 12 * np.eye(len(entries))))
+        )
 
 
 def maximise(

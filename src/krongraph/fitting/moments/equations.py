@@ -76,7 +76,10 @@ class Equations:
         covariance = full[:kept, :kept] + 9 * np.eye(kept)
         spread = np.sqrt(np.abs(np.diag(covariance)))
         variances, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
-        return axes / spread[:, None] / np.sqrt(np.maximum(np.abs(variances), 1e-10))
+        # The formula omits copies that meet by chance, which matters where counts nearly coincide.
+        meeting = ((initiator**2).sum() * self.size / initiator.sum() ** 2) ** self.levels
+        slack = 1e-10 + min(3 * meeting**2, 0.01)
+        return axes / spread[:, None] / np.sqrt(np.abs(variances) + slack)
 
     def solve_logs(self, starts: np.ndarray, weights: np.ndarray, steps: int) -> Optima:
         """Match the logarithms of the counts, which guide well from far away."""
@@ -92,3 +95,14 @@ class Equations:
     ) -> Optima:
         """Generalised least squares, for whitened `targets`."""
         return descend(lambda x: self.means(x) @ whitening, targets, starts, self._bounds, steps)
+
+    def solve_regular(self, starts: np.ndarray, whitening: np.ndarray) -> Optima:
+        """Generalised least squares among the initiators with equal row and column sums."""
+
+        def function(points: np.ndarray) -> np.ndarray:
+            initiators = self.parameters.unpack(points)
+            skews = [1e4 * np.diff(initiators.sum(axis=axis)) for axis in (1, 2)]
+            return np.hstack([self.means(points) @ whitening, *skews])
+
+        target = np.append(self.counts.values @ whitening, np.zeros(2 * self.size - 2))
+        return descend(function, target, starts, self._bounds, 20)

@@ -132,9 +132,12 @@ def _rough(equations: Equations) -> Solution:
 def _refine(rough: Solution) -> Solution:
     """Weigh by the covariance at the last estimate, first on the log scale and then plainly."""
     equations, points = rough.equations, rough.optima.points
+    # Rough optima often coincide, at a point of symmetry from which no gradient leads away.
+    jitter = np.random.default_rng(0).normal(0, 0.01, points.shape)
     observed, steps = equations.counts.values, 20 * (equations.size - 1)
     whitening = equations.whitening(points[0])
-    optima = _ranked(equations.solve_logs(points, (observed + 2)[:, None] * whitening, steps))
+    weights = (observed + 2)[:, None] * whitening
+    optima = _ranked(equations.solve_logs(points + jitter, weights, steps))
     if optima.costs[0] < _HOPELESS:
         whitening = equations.whitening(optima.points[0])
         optima = _ranked(equations.solve(optima.points, whitening, observed @ whitening, steps))

@@ -8,6 +8,8 @@ import numpy as np
 from krongraph.fitting.moments.estimate import Solution
 
 _REPLICATES = 96
+_PLAUSIBLE = 6.0
+"""An optimum whose chi-square is within this of the best may well be the truth."""
 _IGNORANCE = 0.3
 """The standard deviation of an entry about which nothing is known."""
 
@@ -47,12 +49,18 @@ def uncertainty_of(solution: Solution) -> Uncertainty:
     spread = np.maximum(np.sqrt((misses**2).mean(axis=0)), np.quantile(abs(misses), 0.97, 0) / 1.85)
 
     # No replicate moves along a direction in which the counts never change.
-    precisions, axes = np.linalg.eigh(replicates.slopes @ replicates.slopes.mT)
-    flat = int(np.quantile((precisions < _IGNORANCE**-2).sum(axis=1), 0.05))
+    nearby = optima.points[0] + rng.normal(0, 0.02, starts[:16].shape)
+    slopes = equations.solve(nearby, whitening, targets[0], steps=0).slopes
+    precisions, axes = np.linalg.eigh(slopes @ slopes.mT)
+    flat = int((precisions < _IGNORANCE**-2).sum(axis=1).min())
     unseen = (axes[..., :flat] ** 2).sum(axis=2).mean(axis=0)
     spread = np.maximum(spread, _IGNORANCE * np.sqrt(parameters.unpack(unseen)))
 
-    others = _aligned(parameters.unpack(optima.points[odds > 0.05]), solution.initiator)
+    # A skew in the degrees shows only by its square, so no skew at all is a rival of a small one.
+    regular = equations.solve_regular(optima.points[:1], whitening)
+    plausible = [each.points[each.costs < solution.cost + _PLAUSIBLE] for each in (optima, regular)]
+    others = _aligned(parameters.unpack(np.vstack(plausible)), solution.initiator)
+    spread = np.maximum(spread, np.abs(others - solution.initiator).max(axis=0) / 1.7)
     distinct = np.abs(others - solution.initiator).max(axis=(1, 2)) > 0.05
     return Uncertainty(spread, others[distinct.argmax()] if distinct.any() else None, flat)
 

@@ -1,0 +1,115 @@
+"""``krongraph fit``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from krongraph.cli import denoise_options as denoise
+from krongraph.cli import fit_options as fitting
+from krongraph.cli.console import Console, print_json
+from krongraph.cli.graph_options import Format, GraphFile, Header, Source, Target, open_graph
+from krongraph.cli.options import Directed, Json, Quiet, Seed, Threads
+from krongraph.errors import KrongraphError
+
+
+def fit(
+    file: GraphFile,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="MODEL.json", help="Save the model.")
+    ] = None,
+    positions: Annotated[
+        Path | None, Option(metavar="FILE", help="Save each vertex's position as a CSV.")
+    ] = None,
+    report: Annotated[
+        Path | None,
+        Option(metavar="FILE.html", help="Save a page that compares the graph with the model."),
+    ] = None,
+    method: fitting.Method = "auto",
+    size: fitting.Size = None,
+    levels: fitting.Levels = None,
+    vertices: fitting.Vertices = "auto",
+    censoring: fitting.Censoring = None,
+    loops: fitting.Loops = None,
+    init: fitting.Init = None,
+    known_positions: fitting.KnownPositions = None,
+    effort: fitting.Effort = 1.0,
+    motifs: fitting.Motifs = "full",
+    order: denoise.Order = None,
+    denoiser: denoise.Denoiser = None,
+    rank: denoise.Rank = None,
+    solver: denoise.Solver = None,
+    sparsity: denoise.Sparsity = None,
+    keep: denoise.Keep = None,
+    step: denoise.Step = None,
+    gamma: denoise.Gamma = None,
+    max_rounds: denoise.MaxRounds = None,
+    tolerance: denoise.Tolerance = None,
+    acceleration: denoise.Acceleration = None,
+    power_iterations: denoise.PowerIterations = None,
+    rows: denoise.Rows = None,
+    directed: Directed = None,
+    format: Format = None,
+    source: Source = None,
+    target: Target = None,
+    header: Header = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Fit a Kronecker model to a graph, and say how far to trust it.
+
+    Example: krongraph fit network.txt -o model.json --report report.html
+
+    For SNAP's KronFit conventions: --method likelihood --directed --vertices padded --loops
+    """
+    from krongraph.fitting import api
+    from krongraph.io.files import require_writable
+    from krongraph.io.tables import require_table_path, write_table
+
+    require_table_path(positions, file, known_positions)
+    for path, others in ((output, (positions, report)), (report, (positions,))):
+        if path is not None:
+            require_writable(path, file, known_positions, *others)
+    if positions is not None and method == "moments":
+        raise KrongraphError("the method moments gives no positions; auto and likelihood do")
+    denoising = {
+        **{"order": order, "denoiser": denoiser, "rank": rank, "solver": solver, "keep": keep},
+        **{"sparsity": sparsity, "step": step, "gamma": gamma, "max_rounds": max_rounds},
+        **{"tolerance": tolerance, "acceleration": acceleration, "rows": rows},
+        "power_iterations": power_iterations,
+    }
+    with Console(quiet) as console:
+        graph = open_graph(console, file, directed, format, source, target, header, threads)
+        seed = console.seed(seed)
+        result = api.fit(
+            graph,
+            method=method,
+            size=fitting.parse_size(size),
+            levels=levels,
+            vertices=vertices,
+            censoring=censoring,
+            loops=loops,
+            init=init,
+            known_positions=known_positions,
+            effort=effort,
+            motifs=motifs,
+            rng=seed,
+            threads=threads,
+            progress=console.progress,
+            **{name: value for name, value in denoising.items() if value is not None},
+        )
+        if report is not None:
+            from krongraph.report.comparison import compare
+
+            running = {"rng": seed, "threads": threads, "progress": console.progress}
+            compare(graph, result, name=Path(file).name, **running).save(report)
+        if positions is not None:
+            write_table({"label": graph.labels, "position": result.require_positions()}, positions)
+        if output is not None:
+            result.save(output)
+    if json:
+        print_json(result.summary() | {"seed": seed})
+    else:
+        print(result)

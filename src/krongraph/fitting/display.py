@@ -1,0 +1,87 @@
+"""The summary of a fit, for a terminal and for a notebook."""
+
+import textwrap
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+import numpy as np
+
+_INDENT, _WIDTH = 16, 100
+
+
+def as_text(summary: dict[str, Any]) -> str:
+    """Aligned lines."""
+    lines = []
+    for name, text in _rows(summary):
+        wrapped = [part for line in text.split("\n") for part in _wrap(name, line)]
+        lines += [(name * (i == 0)).ljust(_INDENT) + part for i, part in enumerate(wrapped)]
+    return "\n".join(lines)
+
+
+def as_html(summary: dict[str, Any]) -> str:
+    """A table."""
+    cell = 'style="text-align: left; vertical-align: top; white-space: pre-wrap"'
+    rows = (
+        f"<tr><th {cell}>{name}</th><td {cell}>{escape(text)}</td></tr>"
+        for name, text in _rows(summary)
+    )
+    return f"<table>{''.join(rows)}</table>"
+
+
+def _wrap(name: str, line: str) -> list[str]:
+    return [line] if name == "Initiator" else textwrap.wrap(line, _WIDTH - _INDENT)
+
+
+def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    kind = "directed" if summary["directed"] else "undirected"
+    yield "Graph", f"{summary['n_vertices']:,} vertices, {summary['n_edges']:,} edges, {kind}"
+    yield "Initiator", _matrix(summary)
+    yield "Model", _model(summary)
+    state = {True: "converged", False: "NOT converged", None: "finished"}[summary["converged"]]
+    yield "Method", f"{summary['method']}, {state} in {summary['seconds']:.2f} s"
+    if summary["log_likelihood"] is not None:
+        yield "Log-likelihood", f"{summary['log_likelihood']:,.1f} ({summary['vertices']})"
+    if test := summary["motif_test"]:
+        verdict = "distinguishable" if test["distinguishable"] else "not distinguishable"
+        figures = f"{test['chi_square']:,.0f} on {max(test['degrees_of_freedom'], 0)} d.f."
+        yield "Motif test", f"the graph is {verdict} from the model (chi-square {figures})"
+    if "scores" in summary:
+        table = ["size  held-out log-likelihood an edge"]
+        for score in summary["scores"]:
+            chosen = "  <- chosen" * (score["size"] == len(summary["initiator"]))
+            table.append(f"{score['size']:<6}{score['value']:.3f} +- {score['stderr']:.3f}{chosen}")
+        yield "Sizes", "\n".join(table)
+    if "X" in summary:
+        rows = "; ".join(" ".join(f"{entry:.4g}" for entry in row) for row in summary["X"])
+        yield "Raw estimate", f"p = {summary['p']:.4f}, X = {rows}"
+    if summary["notes"]:
+        yield "Notes", "\n".join(summary["notes"])
+
+
+def _matrix(summary: dict[str, Any]) -> str:
+    def entry(row: int, column: int) -> str:
+        text = f"{summary['initiator'][row][column]:.4f}"
+        text += "*" if summary["on_bound"][row][column] else " "
+        return (
+            text if summary["stderr"] is None else f"{text}+- {summary['stderr'][row][column]:.4f}"
+        )
+
+    indices = range(len(summary["initiator"]))
+    lines = ["   ".join(entry(row, column) for column in indices).rstrip() for row in indices]
+    return "\n".join(lines + ["* on its bound"] * bool(np.any(summary["on_bound"])))
+
+
+def _model(summary: dict[str, Any]) -> str:
+    size, levels = len(summary["initiator"]), summary["levels"]
+    text = f"{levels} levels, {size**levels:,} positions, "
+    text += "with loops" if summary["loops"] else "no loops"
+    text += f"; expects {summary['expected_edges']:,.0f} edges"
+    if summary["censoring"]:
+        text += (
+            f"\n{summary['model_vertices']:,} vertices, so {summary['missing_share']:.0%} are "
+            f"missing (censoring: {summary['censoring']})"
+        )
+    if (unlisted := summary["model_vertices"] - summary["n_vertices"]) > 0:
+        text += f"\n{unlisted:,} of its vertices are taken to be isolated and not listed"
+    return text

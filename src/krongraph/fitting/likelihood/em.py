@@ -1,0 +1,119 @@
+"""Stochastic EM: draw positions given the initiator, then maximise given the positions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from krongraph.algebra.kronecker import repeated
+from krongraph.algebra.likelihood import series_over_pairs
+from krongraph.fitting.likelihood.chain import Chain
+from krongraph.fitting.likelihood.mstep import Constraints, Surrogate, maximise
+from krongraph.fitting.parameters import HIGHEST, LOWEST, Parameters
+from krongraph.runtime.progress import Progress, silent
+
+_WINDOW = 8
+"""Rounds. The convergence test compares the last window with the one before."""
+_GAIN = 0.012
+"""The rise in log-likelihood for each edge, from window to window, that counts as none."""
+_DRIFT = 0.004
+"""Likewise for the change in any entry."""
+_MAX_WINDOWS = 50
+_MOMENTUM = 0.5
+
+
+class Run(NamedTuple):
+    """The outcome of EM. The chain itself holds the positions."""
+
+    initiator: np.ndarray
+    stderr: np.ndarray
+    trace: np.ndarray
+    converged: bool
+    constraint_cost: float
+    """The log-likelihood that lifting the constraints would gain at the last positions."""
+
+
+def run_em(
+    chain: Chain,
+    initiator: np.ndarray,
+    effort: float = 1.0,
+    match_edges: bool = False,
+    constraints: Constraints | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """Alternate until neither the likelihood nor the initiator has a trend."""
+    parameters, window = Parameters(chain.size, chain.skeleton.directed), _window(effort)
+    trace: list[float] = []
+    estimates: list[np.ndarray] = []
+    while True:
+        likelihood = chain.likelihood(initiator)
+        surrogate = Surrogate(initiator, likelihood, parameters)
+        active = _with_edge_count(chain, initiator, constraints) if match_edges else constraints
+        trace.append(likelihood.value)
+        estimates.append(maximise(surrogate, parameters, active))
+        converged = _level(trace, window, _GAIN * len(chain.edges[0]) / effort) and _level(
+            estimates, window, _DRIFT / effort
+        )
+        if converged or len(trace) >= _MAX_WINDOWS * window:
+            break
+        progress("Fitting by likelihood", len(trace), None)
+        initiator = estimates[-1]
+        if len(estimates) > 2:
+            # The positions lag behind the initiator, so it pays to lead them on.
+            lead = np.clip(initiator / estimates[-2], 0.9, 1.1) ** _MOMENTUM
+            initiator = np.clip(initiator * lead, LOWEST, HIGHEST)
+        chain.redraw_multiplicities(likelihood.edge_probabilities)
+        chain.sweep(initiator)
+
+    estimate = np.mean(estimates[-window // 2 :], axis=0)
+    # By Louis's identity the unknown positions add to the variance given them. The spread of
+    # the recent estimates measures that part, and any trend that is left.
+    recent = np.array(estimates[-2 * window :])
+    wander = 2 * recent.var(axis=0) + (2 * (estimate - recent[:window].mean(axis=0))) ** 2
+    stderr = np.sqrt(surrogate.variances(estimate) + wander)
+    cost = 0.0
+    if active is not None:
+        free = maximise(surrogate, parameters)
+        cost = max(0.0, chain.likelihood(free).value - chain.likelihood(estimate).value)
+    return Run(estimate, stderr, np.array(trace), converged, cost)
+
+
+def settle(
+    chain: Chain, initiator: np.ndarray, effort: float = 1.0, progress: Progress = silent
+) -> tuple[np.ndarray, bool]:
+    """Run the chain with the initiator held. Returns the trace, and whether it levelled off."""
+    window, trace = _window(effort), []
+    while len(trace) < _MAX_WINDOWS * window:
+        trace.append(chain.step(initiator))
+        if _level(trace, window, 2 * _GAIN * len(chain.edges[0]) / effort):
+            return np.array(trace), True
+        progress("Placing the vertices", len(trace), None)
+    return np.array(trace), False
+
+
+def _window(effort: float) -> int:
+    return max(2, round(_WINDOW * effort))
+
+
+def _level(series: list, window: int, tolerance: float) -> bool:
+    """Whether the means of the last two windows differ by no more than `tolerance` and noise."""
+    if len(series) <= 2 * window:
+        return False
+    before, last = np.array(series[-2 * window : -window]), np.array(series[-window:])
+    noise = np.diff(series[-2 * window :], axis=0).std(axis=0)
+    return bool((np.abs(last.mean(axis=0) - before.mean(axis=0)) <= tolerance + noise).all())
+
+
+def _with_edge_count(
+    chain: Chain, initiator: np.ndarray, others: Constraints | None
+) -> Constraints:
+    """Add that the expected edges be the observed: exact near `initiator`, as the surrogate is."""
+    levels = chain.levels
+    by_entry, expected = series_over_pairs(repeated(initiator, levels), chain.placement(), 1)
+    slopes = np.maximum(by_entry.sum(axis=0), 0) / (levels * expected * initiator)
+    offset = np.log(expected / len(chain.edges[0]))
+
+    def misses(initiators: np.ndarray) -> np.ndarray:
+        edges = offset + levels * np.log((initiators * slopes).sum(axis=(1, 2)))
+        return edges[:, None] if others is None else np.column_stack([edges, others(initiators)])
+
+    return misses

@@ -1,0 +1,95 @@
+"""The likelihood fit from start to end: a warm start, revisions of the layout, and EM."""
+
+import numpy as np
+
+from krongraph.fitting.layout import (
+    MOST_UNLISTED,
+    Layout,
+    holding,
+    is_guessed,
+    listed_misses,
+    vertices_wanted,
+)
+from krongraph.fitting.likelihood.chain import Chain
+from krongraph.fitting.likelihood.em import Run, run_em, settle
+from krongraph.fitting.likelihood.mstep import Constraints
+from krongraph.fitting.likelihood.start import plain_initiator, resized_chain, start_chain
+from krongraph.fitting.request import Request
+from krongraph.fitting.survey import Survey
+
+_PILOT = 0.3
+"""The effort of a run that only serves to revise the layout."""
+_REVISIONS = 5
+_LISTED_SLACK = 0.025
+
+
+def maximise_likelihood(
+    survey: Survey, layout: Layout, request: Request
+) -> tuple[Run, Chain, Layout]:
+    """Run EM; under the method auto, among the models whose samples have the graph's size."""
+    constrained = request.method == "auto"
+
+    def run_from(initiator: np.ndarray, share: float, others: Constraints | None = None) -> Run:
+        effort, progress = share * request.effort, request.progress
+        return run_em(chain, initiator, effort, constrained, others, progress)
+
+    chain, initiator = _warm_chain(survey, layout, request, request.init)
+    if layout.rule in ("lowest", "inverse", "matched") and not chain.padded:
+        # These rules depend on the initiator, so they are applied again at a first estimate.
+        chain, initiator = _warm_chain(survey, layout, request, run_from(initiator, 0.5).initiator)
+    if not is_guessed(survey, request):
+        return run_from(initiator, 1), chain, layout
+
+    # How many isolated vertices the graph omits depends on the skew that the fit finds.
+    share, revisions = _PILOT, 0
+    while True:
+        listed = _enough_listed(layout, survey) if constrained and share == 1 else None
+        run = run_from(initiator, share, listed)
+        initiator = run.initiator
+        wanted = holding(vertices_wanted(initiator, layout, survey), survey, request)
+        if revisions == _REVISIONS or abs(np.log(wanted.n_vertices / layout.n_vertices)) < 0.08:
+            if share == 1:
+                fitting = min(wanted.n_vertices, layout.size**layout.levels)
+                return run, chain, layout._replace(n_vertices=fitting) if constrained else layout
+            share = 1
+            continue
+        revisions += 1
+        if wanted.levels == layout.levels:
+            chain = resized_chain(chain, wanted, initiator, request)
+        else:
+            chain, initiator = _warm_chain(survey, wanted, request, None)
+        layout = wanted
+
+
+def _warm_chain(
+    survey: Survey, layout: Layout, request: Request, initiator: np.ndarray | None
+) -> tuple[Chain, np.ndarray]:
+    """A chain whose positions have felt the starting initiator, which EM would else forget."""
+    if initiator is None and survey.moments is not None and survey.consistent:
+        initiator = survey.moments.solution.initiator
+    informed = initiator is not None
+    if initiator is None:
+        initiator = plain_initiator(layout, survey.graph.adjacency.nnz)
+    initiator = np.clip(initiator, 0.01, 0.999)
+    free = layout.rule == "free" or (layout.rule == "uniform" and survey.consistent)
+    chain = start_chain(survey, layout, initiator, request, free)
+    if informed:
+        settle(chain, initiator, request.effort, request.progress)
+    else:
+        for _ in range(2):
+            chain.step(initiator)
+    return chain, initiator
+
+
+def _enough_listed(layout: Layout, survey: Survey) -> Constraints:
+    """That about as many vertices can have an edge as in the graph, given the most allowed."""
+    room = min(layout.size**layout.levels, round(MOST_UNLISTED * survey.graph.n_vertices))
+    most = layout._replace(n_vertices=max(room, layout.n_vertices))
+    thinning = (layout.n_vertices / most.n_vertices) ** (2 / layout.levels)
+
+    def misses(initiators: np.ndarray) -> np.ndarray:
+        return np.minimum(listed_misses(initiators * thinning, most, survey) + _LISTED_SLACK, 0)[
+            :, None
+        ]
+
+    return misses

@@ -1,0 +1,101 @@
+"""Comparing models of any size by how well they predict held-out edges.
+
+The likelihood at drawn positions cannot do this: it overfits by an amount that grows with the
+vertices and differs between sizes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from krongraph.algebra.likelihood import series_over_pairs
+from krongraph.errors import KrongraphError
+from krongraph.fitting.given import place_vertices
+from krongraph.fitting.methods import fit_graph
+from krongraph.fitting.moments.estimate import MAX_MOMENT_SIZE
+from krongraph.fitting.posterior import DRAWS, posterior_positions, probabilities_at
+from krongraph.fitting.request import Request, workers_for
+from krongraph.fitting.result import FitResult, Score
+from krongraph.graph import Graph
+from krongraph.io.reading import load_graph
+from krongraph.model import KroneckerModel
+from krongraph.runtime.seeds import Rng, as_generator
+
+SIZES = range(2, 7)
+_HELD_OUT = 0.1
+_FEWEST_EDGES = 20
+_UNIFORM_SHARE = 0.01
+"""Of the predicted mass, spread over all pairs so that one surprise cannot decide a comparison."""
+
+
+def hold_out(graph: Graph, rng: np.random.Generator) -> tuple[Graph, tuple[np.ndarray, ...]]:
+    """The graph without a random tenth of its edges, and the ends of those. Loops stay."""
+    sources, targets = graph.edges()
+    links = np.flatnonzero(sources != targets)
+    if len(links) < _FEWEST_EDGES:
+        raise KrongraphError(f"holding edges out needs at least {_FEWEST_EDGES} of them")
+    held = np.zeros(len(sources), bool)
+    held[rng.choice(links, round(_HELD_OUT * len(links)), replace=False)] = True
+    return graph.with_edges(~held), (sources[held], targets[held])
+
+
+def held_out_scores(
+    graph: Any, models: Sequence[KroneckerModel], *, rng: Rng = None, threads: int | None = None
+) -> list[Score]:
+    """Score models on the same held-out edges, each with its initiator as it is."""
+    generator = as_generator(rng)
+    rest, held = hold_out(load_graph(graph), generator)
+    with workers_for(rest, threads) as workers:
+        request = Request(rng=generator, workers=workers)
+        placed = [place_vertices(rest, model, request) for model in models]
+        return _scores(placed, held, request)
+
+
+def fit_best_size(graph: Graph, request: Request) -> FitResult:
+    """Fit each size to nine tenths of the edges, and the best size to all of them."""
+    if request.levels is not None or request.init is not None or request.method == "denoise":
+        raise KrongraphError(
+            "size auto does not go with given levels, a starting initiator or the method denoise"
+        )
+    sizes = [size for size in SIZES if request.method != "moments" or size <= MAX_MOMENT_SIZE]
+    rest, held = hold_out(graph, request.rng)
+    method = "likelihood" if request.method == "likelihood" else "auto"
+    trials = [
+        fit_graph(rest, replace(request, size=size, method=method, motifs="full")) for size in sizes
+    ]
+    scores = _scores(trials, held, request)
+    best = max(score.value for score in scores)
+    tied = [score.size for score in scores if best - score.value <= 2 * score.stderr]
+    size, why = tied[0], "the smallest whose held-out likelihood is within two errors of the best"
+    agreeing = [t.model.size for t in trials if t.motif_test and not t.motif_test.distinguishable]
+    if agreeing and agreeing[0] != size:
+        # On a true Kronecker graph the scores differ by how well each chain mixes, and no more.
+        size, why = agreeing[0], "the smallest that explains the motif counts in full"
+    result = fit_graph(graph, replace(request, size=size))
+    return replace(
+        result, scores=tuple(scores), notes=(f"Chose size {size}: {why}.", *result.notes)
+    )
+
+
+def _scores(fits: list[FitResult], held: tuple[np.ndarray, ...], request: Request) -> list[Score]:
+    logs = np.array([_log_chances(result, held, request) for result in fits])
+    gaps = logs - logs[logs.mean(axis=1).argmax()]
+    errors = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
+    rows = zip(fits, logs.mean(axis=1).tolist(), errors.tolist(), strict=True)
+    return [Score(result.model.size, value, error) for result, value, error in rows]
+
+
+def _log_chances(result: FitResult, held: tuple[np.ndarray, ...], request: Request) -> np.ndarray:
+    """For each held-out edge, the log of its share of the probability of all absent pairs."""
+    model, graph = result.model, result.graph.without_loops()
+    known, n = graph.edges(), graph.n_vertices
+    chances, mass = np.zeros(len(held[0])), 0.0
+    for positions in posterior_positions(result, max(2, round(DRAWS * request.effort)), request):
+        visible = model.place(graph, positions, "censored")._replace(loops=False)
+        mass += series_over_pairs(model.initiators.copy(), visible, 1)[1]
+        mass -= probabilities_at(model, positions, known, request.workers).sum()
+        chances += probabilities_at(model, positions, held, request.workers)
+    absent = n * (n - 1) / (1 if graph.directed else 2) - graph.n_edges
+    return np.log((1 - _UNIFORM_SHARE) * chances / max(mass, 1e-300) + _UNIFORM_SHARE / absent)
