@@ -19,30 +19,32 @@ def figure1(options):
     model, runs = fit.model, 100 if options.quick else 2000
     exact, series = estimators.exact(model), estimators.taylor_series(model)
     print(f"{model}\nexact {exact.value:,.1f}, two terms of the series {series.value:,.1f}")
-    figure, spreads = Figure((10, 3.8), layout="constrained"), []
+    figure, spreads = Figure((13, 3.8), layout="constrained"), []
     methods = {
         "Plain Monte Carlo": estimators.monte_carlo,
-        "Sequential importance sampling": estimators.importance_sampling,
+        "Importance sampling, as published": partial(estimators.importance_sampling, refined=False),
+        "Importance sampling, refined": estimators.importance_sampling,
     }
-    for axes, (name, estimator) in zip(figure.subplots(1, 2), methods.items(), strict=True):
+    for axes, (name, estimator) in zip(figure.subplots(1, 3), methods.items(), strict=True):
         values = np.array([estimator(model, samples=100, rng=run).value for run in range(runs)])
         spreads.append(values.std(ddof=1))
         large = estimator(model, samples=10 * fit.graph.n_vertices, rng=0)
         print(
-            f"{name}, {runs} runs: {values.mean():,.0f} +- {spreads[-1]:,.0f}; with 10n samples, "
-            f"relative error {abs(large.stderr / exact.value):.1e} in the value and up to "
-            f"{np.abs(large.gradient_stderr / exact.gradient).max():.1e} in the gradient"
+            f"{name}, {runs} runs: {values.mean():,.0f} +- {spreads[-1]:,.1f}; with 10n samples, "
+            f"relative error {abs(large.value / exact.value - 1):.1e} in the value and up to "
+            f"{np.abs(large.gradient / exact.gradient - 1).max():.1e} in the gradient"
         )
         axes.hist(values[:100], bins=30, color="#1f77d0")
         axes.axvline(exact.value, color="black", label="Exact")
         axes.axvline(series.value, color="#e06c00", linestyle="--", label="Taylor series")
         axes.set(title=name, xlabel="Empty-graph log-likelihood", ylabel="Runs, of 100")
-        axes.locator_params(axis="x", nbins=5)
+        axes.locator_params(axis="x", nbins=4)
+        axes.ticklabel_format(useOffset=False)
         axes.legend(frameon=False)
     figure.savefig(OUT / "guetz-figure1.png", dpi=130)
-    target(
-        "plain Monte Carlo's deviation / importance sampling's", np.divide(*spreads), at_least=100
-    )
+    plain, published, refined = spreads
+    print(f"plain Monte Carlo's deviation / that of the paper's proposal: {plain / published:.0f}")
+    target("plain Monte Carlo's deviation / importance sampling's", plain / refined, at_least=100)
 
 
 def figure2(options):

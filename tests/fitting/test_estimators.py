@@ -1,3 +1,5 @@
+from functools import partial
+
 import dense
 import numpy as np
 import pytest
@@ -7,7 +9,11 @@ from hypothesis import strategies as st
 import krongraph as kg
 from krongraph.fitting import estimators
 
-SAMPLED = [estimators.monte_carlo, estimators.importance_sampling]
+SAMPLED = [
+    estimators.monte_carlo,
+    partial(estimators.importance_sampling, refined=False),
+    estimators.importance_sampling,
+]
 KINDS = [(directed, loops) for directed in (True, False) for loops in (True, False)]
 
 
@@ -66,7 +72,7 @@ def test_samples_agree_with_the_dense_sum(estimator, directed, loops, censored):
     value, gradient = dense_term(model, positions)
     found = estimator(model, positions, samples=100_000, rng=0)
     assert abs(found.value - value) < 4 * found.stderr < 0.05 * abs(value)
-    assert (np.abs(found.gradient - gradient) < 4 * found.gradient_stderr).all()
+    assert (np.abs(found.gradient - gradient) < 4 * found.gradient_stderr + 1e-9).all()
 
 
 @pytest.mark.parametrize("estimator", SAMPLED)
@@ -80,8 +86,21 @@ def test_standard_errors_match_the_spread(estimator):
 
 def test_importance_sampling_is_a_hundred_times_steadier_on_the_as20_model():
     model = kg.KroneckerModel("0.987 0.571; 0.571 0.049", 13)
-    plain, weighted = (estimator(model, samples=200_000, rng=0) for estimator in SAMPLED)
-    assert weighted.stderr < plain.stderr / 100
+    plain, published, refined = (estimator(model, samples=100_000, rng=0) for estimator in SAMPLED)
+    assert published.stderr < plain.stderr / 100
+    assert refined.stderr < published.stderr / 10
+
+
+def test_the_refined_estimate_copes_with_an_entry_at_one():
+    model = kg.KroneckerModel("0.999999999 0.57; 0.57 0.05", 8)
+    values = [estimators.importance_sampling(model, samples=100, rng=n).value for n in range(50)]
+    np.testing.assert_allclose(values, np.log1p(-dense.probabilities(model)).sum(), rtol=0.003)
+
+
+def test_the_refined_estimate_copes_with_censoring():
+    model = kg.KroneckerModel("0.95 0.61; 0.61 0.03", 13, directed=False, loops=False)
+    plain, _, refined = (each(model, some_positions(model, 0), rng=0) for each in SAMPLED)
+    assert refined.stderr < plain.stderr / 100
 
 
 def test_each_level_may_have_its_own_initiator():
@@ -95,8 +114,8 @@ def test_each_level_may_have_its_own_initiator():
 @pytest.mark.parametrize("estimator", SAMPLED)
 def test_certain_and_impossible_edges(estimator):
     assert estimator(kg.KroneckerModel("1 1; 1 1", 2), rng=0).value == -np.inf
-    assert estimator(kg.KroneckerModel("0 0; 0 0", 2), rng=0).value == 0
-    assert estimator(kg.KroneckerModel("1 0; 0 1", 2, loops=False), rng=0).value == 0
+    assert estimator(kg.KroneckerModel("0 0; 0 0", 2), rng=0).value == pytest.approx(0)
+    assert estimator(kg.KroneckerModel("1 0; 0 1", 2, loops=False), rng=0).value == pytest.approx(0)
 
 
 def test_bad_arguments_are_refused():

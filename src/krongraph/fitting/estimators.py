@@ -37,6 +37,25 @@ class Estimate(NamedTuple):
     gradient_stderr: np.ndarray | None = None
 
 
+class _Proposal(NamedTuple):
+    """A mixture, in each part of which a pair's digits are independent from level to level."""
+
+    shares: np.ndarray
+    chances: np.ndarray
+    """(parts, K, m^2): of each flat initiator entry."""
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """(K, count): the flat initiator entry of each pair at each level."""
+        parts = zip(self.chances, rng.multinomial(count, self.shares), strict=True)
+        return np.hstack(
+            [[rng.choice(len(row), drawn, p=row) for row in part] for part, drawn in parts if drawn]
+        )
+
+    def chance_of(self, cells: np.ndarray) -> np.ndarray:
+        by_part = [np.take_along_axis(part, cells, axis=1).prod(axis=0) for part in self.chances]
+        return self.shares @ np.array(by_part)
+
+
 def exact(model: KroneckerModel, positions: Any = None) -> Estimate:
     """The term itself (8), to rounding.
 
@@ -79,25 +98,54 @@ def monte_carlo(
     >>> 30 < estimate.stderr < 100
     True
     """
-    return _sampled(model, positions, np.ones_like(model.initiators), samples, rng)
+    return _sampled(model, positions, _mixture(np.ones_like(model.initiators)), samples, rng)
 
 
 def importance_sampling(
-    model: KroneckerModel, positions: Any = None, *, samples: int = 10_000, rng: Rng = None
+    model: KroneckerModel,
+    positions: Any = None,
+    *,
+    samples: int = 10_000,
+    refined: bool = True,
+    rng: Rng = None,
 ) -> Estimate:
-    """The weighted mean over pairs drawn in proportion to p, one level at a time (18-20).
+    """The weighted mean over likely pairs, each drawn one level at a time (18-20).
+
+    With ``refined=False`` a pair is drawn in proportion to p, as in the paper. That is noisy where
+    some p is near 1 and where positions are censored. By default the series' first term, the sum
+    of -p, is exact, and only the rest is sampled: from a mixture of p^2, p^4, p^8 and so on, each
+    a Kronecker product too, which follows -log(1 - p) - p closely for every p.
 
     Examples
     --------
     >>> estimate = importance_sampling(KroneckerModel("0.9 0.6; 0.5 0.2", levels=10), rng=0)
-    >>> estimate.stderr < 1
+    >>> estimate.stderr < 0.1
     True
     """
     # An entry of 0 still has a gradient, so about one pair in a hundred is drawn through one.
-    totals = model.initiators.sum(axis=(1, 2), keepdims=True)
-    rare = np.maximum(totals, 1e-300) / (100 * model.levels)
-    proposal = np.where(model.initiators > 0, model.initiators, rare)
-    return _sampled(model, positions, proposal, samples, rng)
+    zeros, totals = model.initiators == 0, model.initiators.sum(axis=(1, 2), keepdims=True)
+    rare = np.clip(totals / (100 * max(zeros.sum(), 1)), 1e-100, 0.5)
+    positive = np.where(zeros, rare, model.initiators)
+    if not refined:
+        return _sampled(model, positions, _mixture(positive), samples, rng)
+    # From p^4 on, a power stands for an octave of the series' terms, whose 1 / t add up to log 2.
+    exponents = 2.0 ** np.arange(1, 33)
+    proposal = _mixture(positive, exponents, np.where(exponents == 2, 0.5, np.log(2)))
+    rest = _sampled(model, positions, proposal, samples, rng, first_term=False)
+    first = taylor_series(model, positions, terms=1)
+    return rest._replace(value=first.value + rest.value, gradient=first.gradient + rest.gradient)
+
+
+def _mixture(initiators: np.ndarray, exponents: Any = (1.0,), coefficients: Any = 1.0) -> _Proposal:
+    """Pairs in proportion to the sum of coefficient * p^exponent."""
+    flat, exponents = initiators.reshape(len(initiators), -1), np.asarray(exponents)
+    largest = flat.max(axis=1, keepdims=True)
+    weights = (flat / largest) ** exponents[:, None, None]
+    sums = weights.sum(axis=2, keepdims=True)
+    logs = np.log(coefficients) + exponents * np.log(largest).sum() + np.log(sums).sum(axis=(1, 2))
+    masses = np.exp(logs - logs.max())
+    kept = masses > 1e-12
+    return _Proposal(masses[kept] / masses[kept].sum(), (weights / sums)[kept])
 
 
 def _empty_graph(model: KroneckerModel, positions: Any) -> Placement:
@@ -112,21 +160,25 @@ def _tied(model: KroneckerModel, gradient: np.ndarray) -> np.ndarray:
 
 
 def _sampled(
-    model: KroneckerModel, positions: Any, proposal: np.ndarray, samples: int, rng: Rng
+    model: KroneckerModel,
+    positions: Any,
+    proposal: _Proposal,
+    samples: int,
+    rng: Rng,
+    first_term: bool = True,
 ) -> Estimate:
-    """Average over pairs whose digits are drawn, at each level, in proportion to `proposal`."""
+    """Average over pairs drawn from `proposal`, each weighted by the inverse of its chance."""
     samples = require_integer("samples", samples, 2)
     occupied, generator = _empty_graph(model, positions).occupied, as_generator(rng)
-    chances = (proposal / proposal.sum(axis=(1, 2), keepdims=True)).reshape(model.levels, -1)
     batch = max(2, _NUMBERS_PER_BATCH // (model.levels + model.size**2))
     total, squares = np.zeros((2, 1 + model.size**2))
     # A pair with p = 1 makes the term infinite, and its standard error undefined.
     with np.errstate(divide="ignore", invalid="ignore"):
         for start, stop in spans(samples, batch):
-            cells = np.array([generator.choice(len(row), stop - start, p=row) for row in chances])
-            weights = _pair_weights(model, occupied, cells)
-            weights /= np.take_along_axis(chances, cells, axis=1).prod(axis=0)
-            draws = np.where(weights[:, None] > 0, weights[:, None] * _pair_terms(model, cells), 0)
+            cells = proposal.draw(stop - start, generator)
+            weights = _pair_weights(model, occupied, cells) / proposal.chance_of(cells)
+            terms = _pair_terms(model, cells, first_term)
+            draws = np.where(weights[:, None] > 0, weights[:, None] * terms, 0)
             total += draws.sum(axis=0)
             squares += (draws**2).sum(axis=0)
         mean = total / samples
@@ -140,22 +192,25 @@ def _sampled(
 def _pair_weights(
     model: KroneckerModel, occupied: np.ndarray | None, cells: np.ndarray
 ) -> np.ndarray:
-    """How much each ordered pair counts. `cells` holds its flat initiator entry at each level."""
+    """How much each ordered pair counts."""
     places = place_values(model.size, model.levels)
     rows, columns = (places @ digits for digits in np.divmod(cells, model.size))
     weights = np.where(rows == columns, float(model.loops), 1.0 if model.directed else 0.5)
     return weights if occupied is None else weights * occupied[rows] * occupied[columns]
 
 
-def _pair_terms(model: KroneckerModel, cells: np.ndarray) -> np.ndarray:
-    """A row for each pair: log(1 - p), then its derivative in each entry."""
+def _pair_terms(model: KroneckerModel, cells: np.ndarray, first_term: bool) -> np.ndarray:
+    """A row for each pair: log(1 - p), perhaps without its first term, and its gradient."""
     count, size = cells.shape[1], model.size
     factors = np.take_along_axis(model.initiators.reshape(model.levels, -1), cells, axis=1)
     ones = np.ones((1, count))
     above = np.cumprod(np.vstack([ones, factors]), axis=0)
     below = np.cumprod(np.vstack([ones, factors[:0:-1]]), axis=0)[::-1]
     p, others = above[-1], above[:-1] * below
+    value, slope = np.log1p(-p), 1 / (p - 1)
+    if not first_term:
+        value, slope = value + p, slope * p
     slots = cells + np.arange(count) * size**2
-    slopes = np.bincount(slots.ravel(), (others / (p - 1)).ravel(), count * size**2)
+    slopes = np.bincount(slots.ravel(), (others * slope).ravel(), count * size**2)
     tied = _tied(model, slopes.reshape(count, size, size))
-    return np.column_stack([np.log1p(-p), tied.reshape(count, -1)])
+    return np.column_stack([value, tied.reshape(count, -1)])

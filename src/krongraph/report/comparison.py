@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from krongraph.errors import KrongraphError, require_integer
+from krongraph.fitting.api import locate
 from krongraph.fitting.result import FitResult, Score
+from krongraph.fitting.selection import held_out_scores
 from krongraph.graph import Graph, is_symmetric
 from krongraph.io.reading import load_graph
 from krongraph.report.assessment import Assessment, default_samples, measure_all
@@ -116,8 +118,6 @@ def _fitted_order(
     """The adjacency at the fit's positions, or at some found now; or why there are none."""
     graph, fit = graph.with_direction(candidate.model.directed), candidate.result
     if fit is None or fit.positions is None or not _was_fitted_to(fit, graph):
-        from krongraph.fitting.api import locate
-
         try:
             fit = locate(graph, candidate.model, rng=rng, threads=threads)
         except KrongraphError as error:
@@ -137,6 +137,6 @@ def _was_fitted_to(fit: FitResult, graph: Graph) -> bool:
 def _held_out_scores(
     graph: Graph, candidates: list[Candidate], rng: np.random.Generator, threads: int | None
 ) -> list[Score]:
-    from krongraph.fitting.selection import held_out_scores
-
+    if len({each.model.directed for each in candidates}) > 1:
+        raise KrongraphError("directed and undirected models do not predict the same pairs")
     return held_out_scores(graph, [each.model for each in candidates], rng=rng, threads=threads)

@@ -53,8 +53,10 @@ def draw_chart(axes: Axes, comparison: Comparison, chart: Chart) -> None:
     if y_scale == "linear":
         top = max(curve.high.max(initial=0) for curve in curves) or 1
         axes.set_ylim(-0.03 * top, 1.06 * top)
-    for axis in (axes.xaxis, axes.yaxis):
-        _place_ticks(axis, whole=axis is axes.xaxis)
+    if not chart.joined:
+        axes.set_xlim(1, 2 * longest)
+    _place_ticks(axes.xaxis, whole=True)
+    _place_ticks(axes.yaxis, whole=not chart.joined)
 
 
 def draw_trace(axes: Axes, trace: np.ndarray, colour: str) -> None:
@@ -62,8 +64,8 @@ def draw_trace(axes: Axes, trace: np.ndarray, colour: str) -> None:
     _dress(axes, "Round", "Log-likelihood")
     marker = "o" if len(trace) <= _MOST_MARKERS else None
     axes.plot(np.arange(1, len(trace) + 1), trace, color=colour, marker=marker, markersize=3)
-    for axis in (axes.xaxis, axes.yaxis):
-        _place_ticks(axis, whole=axis is axes.xaxis)
+    _place_ticks(axes.xaxis, whole=True)
+    _place_ticks(axes.yaxis, whole=False)
 
 
 def draw_initiator(axes: Axes, candidate: Candidate) -> None:

@@ -1,6 +1,6 @@
 """The findings in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from krongraph.report.assessment import Assessment, Ensemble
@@ -11,10 +11,6 @@ _FEWEST_EDGES = 100
 """On a smaller graph, to find no difference is no evidence that there is none."""
 _BASIC = {"edges", "degrees", "out_degrees", "in_degrees"}
 _LOCAL = {"triangles", "clustering"}
-_KNOWN_SHORTFALLS = (
-    (_LOCAL, "Kronecker graphs usually lack triangles, because their edges are independent."),
-    ({"reciprocity"}, "A directed Kronecker graph returns an edge only by chance."),
-)
 
 
 class Verdict(NamedTuple):
@@ -46,9 +42,7 @@ def verdict_on(
     }
     successes = [text.format(_listed(graded[key])) for key, text in openings.items() if graded[key]]
     missed = graded[Grade.MISSED]
-    short = {each.measure.key for each in missed if (each.mean or 0) < (each.observed or 0)}
-    remarks = [text for keys, text in _KNOWN_SHORTFALLS if keys & short]
-    remarks.append(_against_control(findings, control.findings))
+    remarks = [*_explanations(missed), _against_control(findings, control.findings)]
     if assessed.candidate.converged is False:
         remarks.append("The fit did not converge, so a longer one may do better.")
     return Verdict(name, rating, headline, successes, [_miss(each) for each in missed], remarks)
@@ -94,6 +88,16 @@ def _miss(finding: Finding) -> str:
     return (
         f"{measure.label}: {measure.show(observed)} in the graph, {measure.show(mean)} in samples."
     )
+
+
+def _explanations(missed: list[Finding]) -> Iterator[str]:
+    """For the shortfalls that are in the nature of the model."""
+    short = {each.measure.key for each in missed if (each.mean or 0) < (each.observed or 0)}
+    if short & _LOCAL:
+        where = "" if "triangles" in short else " away from their hubs"
+        yield f"Kronecker graphs usually lack triangles{where}, because their edges are independent."
+    if "reciprocity" in short:
+        yield "A directed Kronecker graph returns an edge only by chance."
 
 
 def _against_control(own: list[Finding], control: list[Finding]) -> str:

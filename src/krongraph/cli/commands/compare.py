@@ -15,7 +15,7 @@ def compare(
     models: Annotated[
         list[Path],
         Argument(
-            metavar="MODEL.json...",
+            metavar="MODEL.json",
             help="One to eight model files, as 'krongraph fit -o' writes them.",
             show_default=False,
         ),
@@ -51,10 +51,9 @@ def compare(
 
     Sets the graph beside samples from each model, and beside a Chung-Lu graph with its degrees.
 
-    \b
-    Examples:
-      krongraph compare edges.txt model.json -o report.html
-      krongraph compare edges.txt two.json three.json --json
+    Example: krongraph compare network.txt model.json -o report.html
+
+    Several models, as numbers: krongraph compare network.txt two.json three.json --json
     """
     from krongraph.io.files import require_writable
     from krongraph.io.model_file import load_model

@@ -1,0 +1,80 @@
+import json
+import sys
+
+import pytest
+
+import krongraph as kg
+from krongraph.cli import main
+
+MODEL = kg.KroneckerModel("0.9 0.6; 0.5 0.3", 8)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kg.write_edges(MODEL, "edges.txt", rng=1)
+    kg.save_model(MODEL, "model.json")
+
+
+def run(*arguments):
+    with pytest.raises(SystemExit) as ending:
+        main(["compare", *arguments, "--samples", "5", "--seed", "0"])
+    return ending.value.code
+
+
+def test_the_verdict_is_printed_and_the_page_written(tmp_path, capsys):
+    assert run("edges.txt", "model.json", "-o", "report.html") == 0
+    assert capsys.readouterr().out.startswith("The model describes this graph well.")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<h1>edges.txt</h1>" in page
+    assert "The adjacency in fitted order" in page
+
+
+def test_json_is_all_of_the_output_and_is_what_python_gives(tmp_path, capsys):
+    assert run("edges.txt", "model.json", "--json", "-q", "-o", "report.json") == 0
+    printed = capsys.readouterr()
+    assert printed.err == ""
+    assert json.loads(printed.out) == json.loads((tmp_path / "report.json").read_text())
+    assert (
+        json.loads(printed.out) == kg.compare("edges.txt", "model.json", samples=5, rng=0).summary()
+    )
+
+
+def test_a_fitted_model_file_brings_its_errors_and_trace(tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        main(["fit", "edges.txt", "--method", "likelihood", "--seed", "0", "-o", "fitted.json"])
+    capsys.readouterr()
+    assert run("edges.txt", "fitted.json", "model.json", "--json", "-o", "plots.png") == 0
+    fitted, bare = json.loads(capsys.readouterr().out)["models"]
+    assert fitted["method"] == "likelihood"
+    assert len(fitted["trace"]) > 1
+    assert 0 < fitted["stderr"][0][1] < 0.2
+    assert bare["trace"] is bare["stderr"] is None
+    assert (tmp_path / "plots.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file name")
+def test_a_file_name_stays_text(tmp_path):
+    (tmp_path / "edges.txt").rename(tmp_path / "<script>.txt")
+    (tmp_path / "model.json").rename(tmp_path / "<script>.json")
+    assert run("<script>.txt", "<script>.json", "-o", "report.html") == 0
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert "&lt;script&gt;.txt" in page
+    assert "&lt;script&gt;.json" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["edges.txt", "absent.json", "-o", "report.html"], "absent.json"),
+        (["model.json", "edges.txt", "-o", "report.html"], "not a model file"),
+        (["edges.txt", "model.json", "-o", "model.json"], "already uses"),
+        (["edges.txt", "model.json", "-o", "absent/report.html"], "does not exist"),
+    ],
+)
+def test_a_failure_is_one_line_and_leaves_earlier_files(tmp_path, arguments, cause):
+    (tmp_path / "report.html").write_text("earlier")
+    assert cause in run(*arguments)
+    assert (tmp_path / "report.html").read_text() == "earlier"
+    assert kg.load_model("model.json") == MODEL
