@@ -81,3 +81,18 @@ def test_repr_and_pickle_round_trip():
     assert eval(repr(model), {"KroneckerModel": kg.KroneckerModel}) == model
     assert pickle.loads(pickle.dumps(model)) == model
     assert model != model.replace(loops=False)
+
+
+@given(dense.models())
+def test_the_largest_degree_matches_the_dense_matrix(model):
+    p = dense.probabilities(model)
+    degrees = p.sum(axis=1) + model.directed * p.sum(axis=0)
+    assert model.expected_largest_degree() <= degrees.max() + 1e-9
+    if model.loops and not model.directed:
+        assert model.expected_largest_degree() == pytest.approx(degrees.max())
+
+
+def test_a_notebook_shows_the_initiator_and_the_size():
+    page = kg.KroneckerModel("0.9 0.6; 0.5 0.2", 10, loops=False)._repr_html_()
+    for text in (">0.9<", ">0.5<", "1,024", "2,653", "directed, no loops"):
+        assert text in page

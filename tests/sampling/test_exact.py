@@ -2,10 +2,10 @@ import dense
 import numpy as np
 import pytest
 from hypothesis import given
-from scipy import stats
+from scipy import sparse, stats
 
 import krongraph as kg
-from krongraph.sampling.blocks import Block
+from krongraph.sampling import blocks
 from krongraph.sampling.cells import cells_of
 
 
@@ -85,7 +85,7 @@ def test_huge_sparse_models_cost_their_edges_and_use_every_bit(levels):
 
 @pytest.mark.parametrize("levels", [33, 40, 62])
 def test_wide_keys_merge_repeats_and_keep_the_upper_triangle(levels):
-    cells = cells_of(Block(0, 0, 1.0), np.ones((levels, 2, 2)), directed=False, loops=False)
+    cells = cells_of(blocks.Block(0, 0, 1.0), np.ones((levels, 2, 2)), directed=False, loops=False)
     rng = np.random.default_rng(0)
     near = rng.integers(2**levels - 4, size=20)[:, None] + np.arange(4)
     pairs = rng.choice(near.ravel(), (9000, 2))
@@ -119,3 +119,57 @@ def test_uniform_censoring_without_a_table():
 def test_a_sample_too_large_for_memory_is_refused_with_its_size():
     with pytest.raises(kg.KrongraphError, match=r"about 1\.87e\+10 edges.*GB"):
         kg.KroneckerModel("0.9 0.6; 0.5 0.2", 30).sample(0)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("initiator", ["0.98 0.7; 0.7 0.3", "1 0.6 0.3; 0.6 0 0.8; 0.3 0.8 0.5"])
+def test_blocks_within_a_row_have_the_right_frequencies(monkeypatch, initiator, directed):
+    monkeypatch.setattr(blocks, "BLOCK_EDGES", 3)
+    model = kg.KroneckerModel(initiator, n_vertices=9, directed=directed).replace(n_vertices=None)
+    assert max(piece.block.depth for piece in model.sampler(0).plan()) > model.levels
+    p = dense.probabilities(model) * dense.counted_pairs(model.n_positions, directed, True)
+    runs, hits = 150, np.zeros(p.shape)
+    for seed in range(runs):
+        hits[model.sample(seed).edges()] += 1
+    certain = (p == 0) | (p == 1)
+    np.testing.assert_array_equal(hits[certain], runs * p[certain])
+    excess = (hits - runs * p)[~certain] ** 2 / (runs * p * (1 - p))[~certain]
+    assert stats.chi2.sf(excess.sum(), len(excess)) > 1e-3
+
+
+@pytest.mark.parametrize("scramble", [False, True])
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("n_vertices", [None, 50_000])
+def test_a_large_sample_in_memory_equals_its_blocks(n_vertices, directed, scramble):
+    model = kg.KroneckerModel("0.99 0.6; 0.6 0.2", 16, directed=directed, n_vertices=n_vertices)
+    edges = edges_of(model, 4, scramble=scramble)
+    ones = sparse.coo_array((np.ones(len(edges)), tuple(edges.T)), (model.n_vertices,) * 2)
+    plain = (ones if directed else ones + sparse.triu(ones, 1).T).tocsr()
+    plain.sort_indices()
+    found = model.sample(4, scramble=scramble, threads=3).adjacency
+    for name in ("indptr", "indices", "data"):
+        np.testing.assert_array_equal(getattr(found, name), getattr(plain, name))
+
+
+@pytest.mark.parametrize("levels", [8, 17])
+def test_parts_are_of_equal_size(levels):
+    model = kg.KroneckerModel("0.95 0.6; 0.6 0.2", levels, directed=False)
+    sizes = [len(edges_of(model, 0, part=(i, 7))) for i in range(7)]
+    assert sizes == pytest.approx([np.mean(sizes)] * 7, rel=0.02, abs=1)
+
+
+def test_a_part_of_an_astronomical_sample_starts_at_once():
+    stream = kg.KroneckerModel("1 1; 1 1", 62).iter_edges(0, part=(1, 2), threads=1)
+    edges = next(stream)
+    assert edges[0, 0] == pytest.approx(2**61, rel=1e-15)
+    assert edges[:, 1].tolist() == list(range(len(edges)))
+
+
+def test_a_part_without_a_seed_is_refused():
+    with pytest.raises(kg.KrongraphError, match="needs a seed"):
+        kg.KroneckerModel("0.9 0.6; 0.5 0.2", 5).iter_edges(part=(0, 2))
+
+
+def test_a_nearly_empty_set_of_positions_is_refused():
+    with pytest.raises(kg.KrongraphError, match="use fewer levels"):
+        kg.KroneckerModel("0.9 0.6; 0.5 0.2", 40, n_vertices=100).sample(0)

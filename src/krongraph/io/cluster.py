@@ -18,7 +18,7 @@ from krongraph.errors import KrongraphError, require_integer
 from krongraph.io.folders import MAX_PARTS
 from krongraph.io.jobs import PART_EDGES, Encoded, Job, Part
 from krongraph.runtime.seeds import Rng
-from krongraph.source import GraphSource, require_source, sample_seed
+from krongraph.source import GraphSource, sample_seed
 
 _CONNECT_SECONDS = 10
 _MOST_WAITING = 12
@@ -40,7 +40,6 @@ def edge_frame(
     16384
     """
     frames = _from_dask("dask.dataframe")
-    require_source(model)
     job = Job(model, sample_seed(rng), bool(scramble), "parquet", threads=1)
     if parts is None:
         parts = job.default_parts()

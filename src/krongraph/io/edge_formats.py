@@ -4,13 +4,12 @@ import gzip
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from krongraph.errors import KrongraphError, require_choice
+from krongraph.errors import KrongraphError
 from krongraph.io.decimal_lines import decimal_lines
-from krongraph.source import GraphSource
 
 FORMATS = ("txt", "csv", "mtx", "parquet", "txt.gz", "csv.gz", "mtx.gz")
 
@@ -45,12 +44,6 @@ class Encoding:
     n_vertices: int
     directed: bool
     seed: int
-
-    @classmethod
-    def of(cls, model: GraphSource, seed: int, format: str) -> Self:
-        """The encoding of a model's sample."""
-        require_choice("the format", format, FORMATS)
-        return cls(format, model.n_vertices, model.directed, seed)
 
     @property
     def needs_count(self) -> bool:

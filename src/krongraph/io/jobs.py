@@ -10,12 +10,14 @@ from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
-from krongraph.io.edge_formats import Encoding
+from krongraph.errors import require_choice
+from krongraph.io.edge_formats import FORMATS, Encoding
 from krongraph.io.files import whole_file
 from krongraph.io.folders import MAX_PARTS
+from krongraph.runtime.threads import thread_count
 from krongraph.sampling.blocks import STREAM_VERSION, Sampler
 from krongraph.sampling.stream import map_blocks
-from krongraph.source import GraphSource
+from krongraph.source import GraphSource, require_source
 
 Part: TypeAlias = tuple[int, int]
 Encoded: TypeAlias = tuple[int, Any]
@@ -41,15 +43,20 @@ class Job:
     format: str
     threads: int | None
 
+    def __post_init__(self) -> None:
+        require_source(self.model)
+        require_choice("the format", self.format, FORMATS)
+        thread_count(self.threads)
+
     @cached_property
     def sampler(self) -> Sampler:
         """What draws the blocks."""
         return self.model.sampler(self.seed, scramble=self.scramble)
 
-    @cached_property
+    @property
     def encoding(self) -> Encoding:
         """What turns them into a file."""
-        return Encoding.of(self.model, self.seed, self.format)
+        return Encoding(self.format, self.model.n_vertices, self.model.directed, self.seed)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -18,7 +18,7 @@ from krongraph.runtime.memory import format_bytes
 from krongraph.runtime.progress import Progress, silent
 from krongraph.runtime.seeds import Rng
 from krongraph.sampling.stream import check_part
-from krongraph.source import GraphSource, require_source, sample_seed
+from krongraph.source import GraphSource, sample_seed
 
 
 class Written(NamedTuple):
@@ -81,7 +81,6 @@ def write_edges(
     source,target
     0,7
     """
-    require_source(model)
     in_parts = names_folder(path, parts)
     recorded = read_manifest(path) if in_parts else {}  # type: ignore[arg-type]
     if part is not None:
