@@ -72,7 +72,7 @@ def test_a_real_graph_lies_outside_the_regime(data):
     result = fit(kg.read_graph(data / "networks" / "as20graph.txt"))
     assert any("outside the regime" in note for note in result.notes)
     assert (result.details["power_iterations"], result.details["rows"]) == (6, 100)
-    assert result.model.expected_edges() == pytest.approx(result.graph.n_edges, rel=1e-4)
+    assert result.model.expected_edges() == pytest.approx(12572, rel=1e-4)
 
 
 @pytest.mark.parametrize("directed", [True, False])

@@ -38,10 +38,10 @@ def test_denoising_agrees_with_the_dense_statement(n, size, levels, directed, de
 
 
 @pytest.mark.parametrize(("ours", "theirs"), SETTINGS)
-@pytest.mark.parametrize(("n", "size", "levels"), [(600, 5, 4), (100, 2, 7), (12, 12, 1)])
+@pytest.mark.parametrize(("n", "size", "levels"), [(600, 5, 4), (100, 2, 7), (36, 6, 2)])
 def test_solving_agrees_with_the_dense_statement(n, size, levels, ours, theirs):
     graph = uneven_graph(n, True, 1)
-    denoised = denoise(graph, size, levels, denoiser="hard", rank=3 * levels)
+    denoised = denoise(graph, size, levels, denoiser="hard")
     expected = paper.solve(denoised.signal.toarray(), denoised.p, size, levels, **theirs)
     np.testing.assert_allclose(solve(denoised, **ours).X, expected, atol=1e-6)
 

@@ -1,0 +1,1 @@
+"""Kronecker features of graphs, and classification with them."""
