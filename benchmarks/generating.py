@@ -77,7 +77,7 @@ def siblings(options):
         "directed": (model(), False, 1),
         "undirected": (model(directed=False), False, 1),
         "scrambled": (model(), True, 1),
-        "undirected, scrambled": (model(directed=False), True, 2),
+        "undirected, scrambled": (model(directed=False), True, 1),
         "m = 3": (full(3), False, 1),
         "m = 5": (full(5), False, 1),
         "censored to 3/4": (model(n_vertices=n * 3 // 4), False, 1),

@@ -29,7 +29,7 @@ def model_html(title: str, initiator: np.ndarray, facts: dict[str, str]) -> str:
         shade = f"background:rgba(66,133,200,{0.55 * entry:.2f})"
         return f'<td style="{shade};text-align:center;padding:.5em .7em">{entry:.4g}</td>'
 
-    shown = initiator if len(initiator) <= _LARGEST_SHOWN else []
+    shown = initiator if len(initiator) <= _LARGEST_SHOWN else initiator[:0]
     matrix = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in shown)
     left = 'style="text-align:left"'
     rows = "".join(

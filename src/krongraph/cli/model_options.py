@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from typer import BadParameter
 
@@ -131,7 +131,7 @@ class ModelOptions:
             **self._kind(),
         )
 
-    def _kind(self) -> dict[str, bool]:
+    def _kind(self) -> dict[str, Any]:
         flags = {"directed": self.directed, "loops": self.loops}
         return {name: value for name, value in flags.items() if value is not None}
 

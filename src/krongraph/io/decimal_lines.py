@@ -41,7 +41,7 @@ def _put(value: int, padded: bool, table: np.ndarray, words: np.ndarray, at: int
 def _write(
     values: np.ndarray, table: np.ndarray, marks: np.ndarray, widths: np.ndarray, words: np.ndarray
 ) -> int:
-    at = np.int64(0)
+    at = int(np.int64(0))  # A plain 0 would have Numba compile `_put` twice.
     for index in range(len(values)):
         value = values[index]
         long = value >= _GROUP

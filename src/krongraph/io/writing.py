@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -140,18 +140,23 @@ def _counter(progress: Progress, total: float) -> Callable[[int], None]:
     return advance
 
 
+def _runner(job: Job, client: Any) -> AbstractContextManager[Job | cluster.RemoteJob]:
+    return nullcontext(job) if client is None else cluster.remote(job, client)
+
+
 def _write_file(
     job: Job, path: PathLike | BinaryIO, part: Part, client: Any, progress: Progress
 ) -> Written:
-    if named := isinstance(path, str | os.PathLike):
+    output: AbstractContextManager[BinaryIO]
+    if isinstance(path, str | os.PathLike):
         require_writable(path)
         if Path(path).is_file() or not Path(path).exists():
             _require_space(job, 1 / part[1], Path(path))
+        output = whole_file(path)
+    else:
+        output = nullcontext(path)
     advance = _counter(progress, job.sampler.expected_edges / part[1])
-    with (
-        nullcontext(job) if client is None else cluster.remote(job, client) as source,
-        whole_file(path) if named else nullcontext(path) as stream,  # type: ignore[arg-type]
-    ):
+    with _runner(job, client) as source, output as stream:
         edges = job.write(stream, source.blocks(part), lambda: source.count(part), advance)
     return Written(edges, job.seed, job.format)
 
@@ -171,7 +176,7 @@ def _write_folder(
     if todo:
         _require_space(job, len(todo) / count, folder.path)
         advance = _counter(progress, job.sampler.expected_edges * len(todo) / count)
-        with nullcontext(job) if client is None else cluster.remote(job, client) as source:
+        with _runner(job, client) as source:
             folder.begin()
             edges = source.write_parts(tasks, advance)
     return Written(edges, job.seed, job.format, folder.finish(), len(todo), wanted - len(todo))

@@ -125,6 +125,6 @@ def distinct_hits(region: Region, weights: np.ndarray, edges: int) -> tuple[Tall
     balls = edges * np.exp(np.arange(60, -np.log(edges) - 10, -_STEP))
     depths = -np.log(np.where(weights > 0, weights, 1)) / _STEP
     tally = Tally(region, weights, depths, -np.expm1(-balls) / balls)
-    points = max(np.count_nonzero(balls * tally.totals >= edges) - 1, 0)
+    points = max(int(np.count_nonzero(balls * tally.totals >= edges)) - 1, 0)
     tally.cut(points)
     return tally, float(min(edges / max(tally.totals[0], 1e-300), balls[0]))

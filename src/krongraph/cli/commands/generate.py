@@ -201,7 +201,7 @@ def _show_forecast(job: "Job", only: tuple[int, int] | None, as_json: bool) -> N
         "expected_largest_degree": ("Largest degree", model.expected_largest_degree()),
     }
     if as_json:
-        record = {"n_vertices": model.n_vertices, "directed": model.directed}
+        record: dict[str, Any] = {"n_vertices": model.n_vertices, "directed": model.directed}
         record |= {key: value for key, (_, value) in counts.items()}
         print_json({**record, "expected_bytes": size, "format": job.format})
         return
