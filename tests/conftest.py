@@ -15,3 +15,16 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data sets are absent; set KRONGRAPH_DATA to their folder")
     return folder
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Saves text or bytes under a name in a temporary folder, and returns the path."""
+
+    def save(content, name="graph.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from krongraph.errors import KrongraphError
+from krongraph.errors import KrongraphError, require_integer
 from krongraph.graph import WEIGHTS_IGNORED, Graph, is_symmetric
 
 
@@ -30,8 +30,7 @@ def as_graph(source: Any, directed: bool | None = None) -> Graph:
     if isinstance(source, Graph):
         return source.with_direction(directed)
     if hasattr(source, "edge_index") and hasattr(source, "num_nodes"):
-        sources, targets = np.asarray(source.edge_index).reshape(2, -1)
-        graph = Graph.from_edges(sources, targets, int(source.num_nodes))
+        graph = _from_edge_index(source)
     elif hasattr(source, "is_directed") and hasattr(source, "nodes"):
         return _from_networkx(source).with_direction(directed)
     else:
@@ -39,6 +38,14 @@ def as_graph(source: Any, directed: bool | None = None) -> Graph:
     if directed is None and is_symmetric(graph):
         return replace(graph, directed=False)
     return graph.with_direction(directed)
+
+
+def _from_edge_index(source: Any) -> Graph:
+    ends = np.asarray([] if source.edge_index is None else source.edge_index)
+    if ends.size and (ends.ndim != 2 or len(ends) != 2):
+        raise KrongraphError(f"edge_index must have the shape (2, edges), not {ends.shape}")
+    sources, targets = ends.reshape(2, -1)
+    return Graph.from_edges(sources, targets, require_integer("num_nodes", source.num_nodes, 0))
 
 
 def _from_matrix(source: Any) -> Graph:
@@ -72,6 +79,8 @@ def _from_networkx(source: Any) -> Graph:
     row = {node: index for index, node in enumerate(nodes)}
     ends = np.fromiter((row[end] for edge in source.edges() for end in edge), np.int64)
     labels = np.fromiter(nodes, np.int64 if integers else object, len(nodes))
-    return Graph.from_edges(
+    graph = Graph.from_edges(
         ends[::2], ends[1::2], len(nodes), directed=source.is_directed(), labels=labels
     )
+    weighted = any(weight != 1 for *_, weight in source.edges(data="weight", default=1))
+    return replace(graph, notes=(WEIGHTS_IGNORED,)) if weighted else graph

@@ -1,4 +1,4 @@
-"""The graph type, and its conversions from and to SciPy, NumPy and NetworkX."""
+"""The graph type."""
 
 from __future__ import annotations
 
@@ -53,13 +53,20 @@ class Graph:
         """
         require_vertices(n_vertices)
         sources, targets = np.asarray(sources), np.asarray(targets)
+        if sources.ndim != 1 or sources.shape != targets.shape:
+            raise KrongraphError("the sources and the targets must be two lists of equal length")
+        if labels is not None and len(labels) != n_vertices:
+            raise KrongraphError(f"there are {len(labels):,} labels for {n_vertices:,} vertices")
         for ends in (sources, targets):
+            if ends.size and ends.dtype.kind not in "iu":
+                raise KrongraphError(f"the ends of edges must be integers, not {ends.dtype}")
             if ends.size and (ends.min() < 0 or ends.max() >= n_vertices):
                 raise KrongraphError(f"edges must join vertices from 0 to {n_vertices - 1}")
         keys = _sorted_keys(sources, targets, directed)
         indptr = np.searchsorted(keys, np.arange(n_vertices + 1) << 32)
         adjacency = pattern_matrix(keys.astype(np.int32), indptr)
-        return cls(adjacency, directed, np.arange(n_vertices) if labels is None else labels)
+        names = np.arange(n_vertices) if labels is None else labels
+        return cls(adjacency, directed, np.asarray(names))
 
     @property
     def n_vertices(self) -> int:

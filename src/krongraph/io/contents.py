@@ -63,6 +63,7 @@ def read_contents(path: PathLike) -> Contents:
     if path == "-":
         return unpack("", sys.stdin.buffer)
     with open(path, "rb") as stream:
+        require_size(os.fstat(stream.fileno()).st_size)
         return unpack(os.path.basename(path), stream)
 
 
@@ -97,8 +98,8 @@ def unpacking() -> Iterator[None]:
     """Turn the errors of the archive libraries into one."""
     try:
         yield
-    except (*_DAMAGE, OSError, RuntimeError, UnicodeError) as error:
-        if getattr(error, "filename", None):
+    except (*_DAMAGE, OSError, RuntimeError, ValueError) as error:
+        if isinstance(error, KrongraphError) or getattr(error, "filename", None):
             raise
         raise KrongraphError(f"the archive is truncated, damaged or locked ({error})") from error
 
@@ -109,7 +110,7 @@ def archive_members(stream: IO[bytes]) -> Members | None:
     stream.seek(0)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         archive = zipfile.ZipFile(stream)
-        files = [member for member in archive.infolist() if not member.is_dir()]
+        files = [member for member in archive.infolist() if not member.filename.endswith("/")]
         require_size(sum(member.file_size for member in files if member.filename.endswith(".npy")))
         return {member.filename: partial(archive.open, member) for member in files}
     if head[257:] in (b"ustar\x0000", b"ustar  \x00"):
@@ -150,8 +151,6 @@ def require_size(size: int) -> None:
 def _read_all(stream: IO[bytes]) -> bytes:
     """Read in steps, so that an endless or enormous input is refused before it fills the memory."""
     whole, unbroken = io.BytesIO(), 0
-    if isinstance(stream, io.BufferedReader):
-        require_size(os.fstat(stream.fileno()).st_size)
     while step := stream.read(_STEP):
         whole.write(step)
         require_size(whole.tell())

@@ -24,7 +24,7 @@ from krongraph.io.contents import (
     read_member,
     unpacking,
 )
-from krongraph.io.delimited.layout import survey
+from krongraph.io.delimited.layout import is_number, survey
 from krongraph.io.delimited.names import key
 from krongraph.io.files import PathLike
 from krongraph.io.formats.choice import read_listing
@@ -183,8 +183,10 @@ def _match_classes(contents: Contents, files: list[str]) -> tuple[list[str], np.
     header = dict(zip(map(key, rows[first - 1].cells), columns, strict=False)) if first else {}
     class_column = next((header[x] for x in _CLASS_COLUMNS if header.get(x) in others), others[0])
     found: dict[str, str] = {}
-    start = next((i + 1 for i, row in enumerate(rows[:first]) if row.filled > 1), first)
-    for row in rows[start:]:
+    classes = {cell for row in rows[first:] for cell in row.cells[class_column:][:1]}
+    start = next((i for i, row in enumerate(rows) if row.filled > 1), first)
+    is_header = start < first and not any(x in classes or is_number(x) for x in rows[start].cells)
+    for row in rows[start + is_header :]:
         cells = row.cells + [""] * len(columns)
         matches = spellings.get(cells[file_column], set())
         if len(matches) != 1:
@@ -224,7 +226,7 @@ def read_splits(path: PathLike, n_graphs: int) -> list[Split]:
         used = np.unique(np.concatenate([part for split in splits for part in split]))
         if len(used) < n_graphs:
             raise KrongraphError(
-                f"its folds use {len(used):,} of the {n_graphs:,} graphs; is it for another data set?"
+                f"its folds use {len(used):,} of the {n_graphs:,} graphs; is it for another set?"
             )
     return splits
 
@@ -244,7 +246,7 @@ def _split(fold: Any, number: int, n_graphs: int) -> Split:
     indices = [index for part in parts for index in part]
     if bad := [index for index in indices if type(index) is not int or not 0 <= index < n_graphs]:
         raise KrongraphError(
-            f"fold {number} names graph {bad[0]!r:.30}, but the data set's are 0 to {n_graphs - 1:,}"
+            f"fold {number} names graph {bad[0]!r:.30}, but there are only 0 to {n_graphs - 1:,}"
         )
     if not all(parts):
         raise KrongraphError(f"fold {number} has an empty train, validation or test part")

@@ -48,7 +48,7 @@ def _list_integers(sources: np.ndarray, targets: np.ndarray, workers: Workers) -
     if count and min(map(np.min, ends)) >= 0 and (top := int(max(map(np.max, ends)))) < 4 * count:
         listed = np.zeros(top + 1, bool)
         listed[sources] = listed[targets] = True
-        rows = np.cumsum(listed, dtype=np.int32) - 1
+        rows: np.ndarray = np.cumsum(listed, dtype=np.int32) - 1
         return Listing(rows[sources], rows[targets], np.flatnonzero(listed))
     if count < _HASHED_FROM:
         labels, rows = np.unique(np.concatenate(ends, dtype=np.int64), return_inverse=True)
@@ -129,8 +129,8 @@ def keep_sides_apart(
     require_vertices(len(left) + len(right))
     labels = [f"left:{label}" for label in left] + [f"right:{label}" for label in right]
     note = (
-        f"The graph is bipartite and its two sides share ids, so they are kept apart: {len(left):,} "
-        f"vertices are labelled left:ID and {len(right):,} right:ID."
+        f"The graph is bipartite and its two sides share ids, so they are kept apart: "
+        f"{len(left):,} vertices are labelled left:ID and {len(right):,} right:ID."
     )
     heads = targets.astype(np.int64) + len(left)
     return Listing(sources, heads, np.array(labels, object), notes=[note])

@@ -122,12 +122,12 @@ def rows_of(graph: Graph, labels: Any) -> np.ndarray:
     return np.fromiter(map(find, labels), np.int64, len(labels))
 
 
-def _written_rows(graph: Graph, cells: list[str]) -> np.ndarray:
-    """The rows of labels that `write_table` may have escaped, or a program written as floats."""
+def _written_rows(graph: Graph, cells: list[str], escaped: bool) -> np.ndarray:
+    """The rows of labels that may have been `escaped` by `write_table`, or written as floats."""
     own = set(map(str, graph.labels.tolist()))
 
     def restored(cell: str) -> str:
-        if cell.startswith("'") and _FORMULA.match(cell) and cell[1:] in own:
+        if escaped and cell.startswith("'") and _FORMULA.match(cell) and cell[1:] in own:
             return cell[1:]
         return cell.removesuffix(".0") if cell not in own and cell[:-2] in own else cell
 
@@ -138,7 +138,7 @@ def read_pairs(path: PathLike, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the sources and targets in a table of pairs, in its order and with repeats."""
     with naming(path):
         contents = read_contents(path)
-        if find_format(contents) == "parquet":
+        if is_parquet := find_format(contents) == "parquet":
             file = ParquetTable(contents.data)
             columns = list(map(file.column, choose_ends(file.names, len(file.names), None, None)))
         else:
@@ -149,15 +149,17 @@ def read_pairs(path: PathLike, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
             columns = read_columns(locate_edges(table, request)[1], request)
         if not len(columns[0]):
             raise KrongraphError("it lists no pairs")
-        rows = _written_rows(graph, texts(columns[0]) + texts(columns[1]))
+        rows = _written_rows(graph, texts(columns[0]) + texts(columns[1]), not is_parquet)
     return rows[: len(rows) // 2], rows[len(rows) // 2 :]
 
 
 def read_positions(path: PathLike, graph: Graph) -> np.ndarray:
     """The position of each vertex, from a ``label,position`` table that lists every vertex once."""
     with naming(path):
-        labels, cells = _position_columns(path)
-        rows = _written_rows(graph, labels)
+        contents = read_contents(path)
+        is_parquet = find_format(contents) == "parquet"
+        labels, cells = _position_columns(contents.data, is_parquet)
+        rows = _written_rows(graph, labels, not is_parquet)
         for label, cell in zip(labels, cells, strict=True):
             if not re.fullmatch(r"[0-9]{1,19}(\.0+)?", cell) or int(cell.split(".")[0]) >= 2**62:
                 raise KrongraphError(
@@ -180,7 +182,7 @@ def read_positions(path: PathLike, graph: Graph) -> np.ndarray:
     return positions
 
 
-def _position_columns(path: PathLike) -> list[list[str]]:
+def _position_columns(data: bytes, is_parquet: bool) -> list[list[str]]:
     def wanted(names: list[str]) -> list[int]:
         keys = [key(name) for name in names]
         if not {"label", "position"} <= set(keys) and len(keys) != 2:
@@ -188,13 +190,12 @@ def _position_columns(path: PathLike) -> list[list[str]]:
         position = keys.index("position") if "position" in keys else 1
         return [keys.index("label") if "label" in keys else 1 - position, position]
 
-    contents = read_contents(path)
-    if find_format(contents) == "parquet":
-        file = ParquetTable(contents.data)
+    if is_parquet:
+        file = ParquetTable(data)
         return [texts(file.column(index)) for index in wanted(file.names)]
-    table = survey(contents.data)
+    table = survey(data)
     rows = table.rows
-    named = [index for index, row in enumerate(rows) if "position" in map(key, row.cells[1:])]
+    named = [i for i, row in enumerate(rows) if {"label", "position"} <= set(map(key, row.cells))]
     rows = rows[named[0] if named else 0 :]
     header = bool(rows) and not any(map(is_number, rows[0].cells))
     if len(rows) <= header:

@@ -18,10 +18,8 @@ def info(
 ) -> None:
     """Show what is read from a graph file, and how.
 
-    Counts the vertices and edges, and says what was done with direction, repeats, loops and
-    weights. Every other command reads the file in the same way.
+    Counts vertices and edges, and says what was done with direction, repeats, loops and weights.
 
-    \b
     Examples:
       krongraph info web.txt.gz
       krongraph info calls.csv --source caller --target callee --undirected

@@ -14,10 +14,12 @@ import numpy as np
 
 from krongraph.errors import KrongraphError
 from krongraph.io.arrow import Column, join, to_numpy
-from krongraph.io.delimited.layout import SPACES, TAIL, Row, Table
+from krongraph.io.delimited.layout import SPACES, TAIL, Row, Table, is_number
 from krongraph.io.listing import Request, counted
+from krongraph.runtime.memory import require_memory
 
-_BLOCK = 2**22
+_BLOCK = 2**21
+_CACHED = 2**17
 _SMALL = 2**21
 """NumPy parses this many bytes of integers in less time than it takes to import Arrow."""
 
@@ -41,6 +43,8 @@ def read_columns(body: Body, request: Request) -> list[Column]:
     data, blocks = body.table.data, []
     if len(data) < _SMALL and (columns := _small_integers(body)) is not None:
         return columns
+    lines = data.count(b"\n")
+    require_memory(len(data) + 16.0 * len(body.wanted) * lines, f"a table of {lines:,} lines")
     spans = list(_spans(data, body.start))
     for block in request.workers.stream(lambda span: _read_block(body, *span), spans):
         blocks.append(block)
@@ -68,21 +72,24 @@ def _small_integers(body: Body) -> list[Column] | None:
     try:
         delimiter = None if separator == SPACES else separator
         values = np.loadtxt(io.BytesIO(block), np.int64, None, delimiter, ndmin=2)
-    except (ValueError, OverflowError, DeprecationWarning):
+    except ValueError:
         return None
-    # Before version 2.3 NumPy reads an integer that is too large through a float.
-    if values.shape[1] != body.width or np.abs(values, dtype=float).max() > 2**62:
+    if values.shape[1] != body.width or _has_odd_integers(block):
         return None
-    return None if _has_odd_integers(block) else [values[:, index] for index in body.wanted]
+    return [values[:, index] for index in body.wanted]
 
 
 def _has_odd_integers(block: bytes) -> bool:
     """Whether a field may be 007, 0x7, +7 or -0, which a parser of integers would change."""
-    codes = np.frombuffer(b"\n" + block + b"\n", np.uint8)
-    before, after = codes[:-2], codes[2:]
-    opens = (codes[1:-1] == ord("0")) & (before - ord("0") > 9) & (before != ord("."))
-    follows = (after - ord("0") <= 9) | (after | 32 == ord("x")) | (before == ord("-"))
-    return b"+" in block or bool((opens & follows).any())
+    codes = np.frombuffer(b"\n%b\n" % block, np.uint8)
+    for start in range(0, len(block), _CACHED):
+        piece = codes[start : start + _CACHED + 2]
+        zeros = np.flatnonzero((piece[1:-1] == ord("0")) & (piece[:-2] - ord("0") > 9))
+        before, after = piece[zeros], piece[zeros + 2]
+        odd = (after - ord("0") <= 9) | (after | 32 == ord("x")) | (before == ord("-"))
+        if (odd & (before != ord("."))).any():
+            return True
+    return b"+" in block
 
 
 def _read_block(body: Body, start: int, stop: int) -> list[Column]:
@@ -132,8 +139,9 @@ def _single_spaced(block: bytes) -> bytes:
 
 def _wanted_cells(row: Row, body: Body) -> list[str]:
     cells = row.cells
-    if len(cells) == 1 < body.width and body.table.separator == "\t":
-        cells = cells[0].split()
+    if len(cells) != body.width and body.table.separator == "\t":
+        words = " ".join(cells).split()
+        cells = words if all(map(is_number, words)) else cells
     least = max(body.wanted) + 1 if body.ragged else body.width
     if len(cells) < least or (not body.ragged and any(cells[body.width :])):
         found = "only one column" if len(cells) == 1 else counted(len(cells), "field")
@@ -189,7 +197,7 @@ def _cleaned(column: Any, index: int, body: Body, block: bytes) -> Column | None
     column = compute.utf8_trim_whitespace(column)
     if index == body.optional:
         return column
-    swallowed = f"\n.*{re.escape(body.table.separator)}"
+    swallowed = "\n.*{0}|{0}.*\n".format(re.escape(body.table.separator))
     if b'"' in block and compute.any(compute.match_substring_regex(column, swallowed)).as_py():
         return None
     return None if compute.min(compute.binary_length(column)).as_py() == 0 else column

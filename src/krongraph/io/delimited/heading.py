@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from krongraph.io.delimited.layout import SPACES, Row, Table, is_number, split
-from krongraph.io.delimited.names import key, numbered_stem, usual_ends
+from krongraph.io.delimited.names import is_usual, key, numbered_stem, usual_ends
 from krongraph.io.listing import Request
 
 _MAX_TITLES = 20
@@ -96,8 +96,9 @@ def _looks_like_header(rows: list[Row]) -> bool:
     if len(rows) < 2:
         return False
     first, below = rows[0].cells, [row.cells for row in rows[1:] if len(row.cells) > 1]
-    if not first[0] and below and all(row[0] for row in below) and rows[0].filled > 1:
-        return True
+    if not first[0] and below and all(is_number(row[0]) for row in below) and rows[0].filled > 1:
+        counting = first[1:] == [str(index) for index in range(len(first) - 1)]
+        return counting or not any(map(is_number, first))
     if len(first) < 2 or not below or any(map(is_number, first[:2])):
         return False
     labels = {cell for row in below for cell in row[:2]}
@@ -106,6 +107,10 @@ def _looks_like_header(rows: list[Row]) -> bool:
     for name, *cells in zip(first, *below, strict=False):
         if name and not is_number(name) and all(map(is_number, cells)):
             return not any(map(is_number, first))
+    if any(
+        is_usual(name) and name not in cells for name, *cells in zip(first, *below, strict=False)
+    ):
+        return True
     stem = numbered_stem(*first[:2])
     return stem is not None and not any(re.fullmatch(rf"{stem}(\d*|.)", key(x)) for x in labels)
 

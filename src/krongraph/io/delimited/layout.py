@@ -16,8 +16,10 @@ SPACES = " "
 
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _SAMPLE_ROWS, _SAMPLE_BYTES = 100, 2**18
+_MAX_COMMENTS, _MAX_ROW = 100_000, 2**20
 _LINE = re.compile(rb"[^\n]+")
 _PLAIN_COMMENT = re.compile(r"[#%](\s|[#%]|$)")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM|NULL)!)")
 _TWO_INTEGERS = re.compile(r"-?\d+\s+-?\d+(\s|$)")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.I)
 _HINT = re.compile(rb'"?sep=([^\w\n])"?\n')
@@ -51,11 +53,17 @@ class Table:
     def is_comment(self, line: str) -> bool:
         """Whether a line is a comment."""
         line = line.lstrip()
-        if not line.startswith(("#", "%")):
+        if not line.startswith(("#", "%")) or _SPREADSHEET_ERROR.match(line):
             return False
         if not self.marked_labels or _PLAIN_COMMENT.match(line):
             return True
         return len(split(line, self.separator)) < 2
+
+    def marked_lines(self, start: int) -> Iterator[str]:
+        """The lines from byte `start` on that begin like "#a": a comment, or perhaps a label."""
+        for offset in _marks(self.data, start):
+            if offset == 0 or self.data[offset - 1] == ord("\n"):
+                yield self.data[offset : self.data.index(b"\n", offset)].decode(errors="replace")
 
     def line(self, row: Row) -> int:
         """The number of the line on which a row starts."""
@@ -86,6 +94,14 @@ class Table:
                 f"line {line_at(self.data, offsets[0])} has a quotation mark that is never closed, "
                 f"or a field of over {csv.field_size_limit():,} characters"
             ) from error
+
+
+def _marks(data: bytes, start: int) -> Iterator[int]:
+    """Where a # or % has a word right after it."""
+    for mark in (b"#", b"%"):
+        if (first := data.find(mark, start)) >= 0:
+            found = re.compile(mark + rb"[^\s#%]").finditer(data, first, data.rfind(mark) + 2)
+            yield from (match.start() for match in found)
 
 
 def is_number(cell: str) -> bool:
@@ -131,9 +147,16 @@ def _first_lines(data: bytes, start: int) -> tuple[list[str], int]:
     """Enough lines to judge by, without plain comments, and the byte at which they end."""
     lines: list[str] = []
     size = 0
-    for match in _LINE.finditer(data, start):
+    for count, match in enumerate(_LINE.finditer(data, start)):
         if len(lines) >= _SAMPLE_ROWS or (size > _SAMPLE_BYTES and len(lines) > 3):
             return lines, match.start()
+        if count > _MAX_COMMENTS and not lines:
+            raise KrongraphError(f"it has over {_MAX_COMMENTS:,} comments above its first row")
+        if count > 2 * _MAX_COMMENTS:
+            return lines, match.start()
+        if match.end() - match.start() > _MAX_ROW:
+            line_number = line_at(data, match.start())
+            raise KrongraphError(f"line {line_number} is over {_MAX_ROW >> 20} MiB long")
         line = decode(data, *match.span())
         if line.strip(" \t,;\xa0").strip() and not _PLAIN_COMMENT.match(line.lstrip()):
             lines.append(line)
@@ -158,8 +181,7 @@ def _separator(lines: list[str]) -> str:
     scores = {separator: agreement(separator) for separator in _SEPARATORS}
     if 2 * sum(bool(_TWO_INTEGERS.match(line.strip())) for line in lines) > len(lines):
         tabbed = all(re.match(r" *\S+ *\t *\S", line) for line in lines[len(lines) // 2 :])
-        texts = any(re.search(r"\t\t|\t *[^\s\d-]", line) for line in lines)
-        return "\t" if tabbed and texts and scores["\t"] >= scores[SPACES] else SPACES
+        return "\t" if tabbed and scores["\t"] >= scores[SPACES] else SPACES
     # Names hold spaces, so a separator that most lines have wins even if spaces agree as often.
     best = max(_SEPARATORS[:-1], key=scores.__getitem__)
     share = sum(best in _prepared(line, SPACES if best != "\t" else best) for line in lines)
@@ -169,12 +191,12 @@ def _separator(lines: list[str]) -> str:
 
 def _has_marked_labels(table: Table, plain: list[str], marked: list[str]) -> bool:
     """Whether a line such as "#a,b" is a row: among names, under a header or if targets have #."""
-    marks = [mark for mark in "#%" if mark.encode() in table.data]
-    if not marks or not plain:
+    if not plain:
         return len(marked) > 1
     if all(map(is_number, split(plain[-1], table.separator)[:2])):
         return False
     if any(usual_ends(split(line, table.separator)) for line in plain[:10]):
         return True
-    gaps = {SPACES: "[ \t]"}.get(table.separator, re.escape(table.separator) + " ?")
-    return re.search(f'{gaps}"?[#%][^\\s#%]'.encode(), table.data) is not None
+    gaps = (" \t" if table.separator == SPACES else table.separator).encode()
+    before = (table.data[max(0, at - 3) : at].rstrip(b'"') for at in _marks(table.data, 0))
+    return any(text and (text[-1] in gaps or text.endswith(gaps + b" ")) for text in before)

@@ -13,7 +13,7 @@ _NUMBERED = re.compile(r"(.+)1 (?:\1)2|(.+)a \2b|()u v|()i j")
 _VERTEX_STEMS = ("", "node", "nodeid", "vertex", "id", "v", "user", "userid")
 _ROW_NUMBERS = re.compile(r"(edge|row)?(id|index|number|no)?|unnamed\d+|indexlevel\d+")
 _ATTRIBUTES = re.compile(
-    r"(edge)?(weight|type|label|value|count|score|rating|sign|time|timestamp|date|year|relation)s?"
+    r"(edge)?(w|wt|weight|type|label|value|count|score|rating|sign|time|timestamp|date|year|relation)s?"
 )
 
 
@@ -31,6 +31,11 @@ def _find(keys: list[str], *words: str) -> int | None:
 
 def _either_end(keys: list[str]) -> tuple[int | None, int | None]:
     return _find(keys, *_SOURCES), _find(keys, *_TARGETS, *_MORE_TARGETS)
+
+
+def is_usual(name: str) -> bool:
+    """Whether a name is one that the source, target or weight usually has."""
+    return key(name) == "weight" or _either_end([key(name)]) != (None, None)
 
 
 def usual_ends(names: list[str]) -> tuple[int, int] | None:
@@ -70,6 +75,8 @@ def choose_ends(
         for given, found in zip(asked, named, strict=True)
     ]
     spare = [index for index in _candidates(keys) or range(width * (not keys)) if index not in ends]
+    if any(found is not None for found in named) and asked == [None, None]:
+        spare = [index for index in spare if index - 1 in ends or index + 1 in ends]
     if len(spare) < ends.count(None):
         raise KrongraphError(
             f"cannot find the source and target among the columns {_listed(names or [])}; "

@@ -38,39 +38,31 @@ def _without_titles(rows: list[Row]) -> list[Row]:
 def is_adjacency_table(table: Table) -> bool:
     """Whether a table is a matrix rather than a list of edges. Refuses one that may be either."""
     rows = _without_titles(table.rows) if table.rows else []
-    if len(rows) < 3 or len(rows[-1].cells) < 3 or any(usual_ends(row.cells) for row in rows[:3]):
+    if len(rows) < 3 or len(rows[1].cells) < 3 or any(usual_ends(row.cells) for row in rows[:3]):
         return False
-    width = len(rows[-1].cells)
-    if any(len(row.cells) != width for row in rows[1:]):
-        return False
-    inner = [_entries(row.cells[1:]) for row in rows[1:]]
-    if any(entries is None for entries in inner):
-        return False
-    count = sum(1 for _ in islice(table.iter_rows(rows[0].offset), width + 2))
+    most = len(rows[-1].cells) + 3
+    count = sum(1 for _ in islice(table.iter_rows(rows[0].offset), most))
     shape = _shape(rows, count)
-    if shape is None:
-        _refuse_oblong(rows)
-        return False
-    header, labelled = shape
-    if header and labelled:
+    if shape == (True, True):
         return True
-    square = [_entries(row.cells[labelled:]) for row in rows[header:]]
-    if any(entries is None for entries in square):
-        return False
-    values = np.array(square)[:, : count - header]
-    if values.shape[1] > _WIDEST_EDGE_LIST:
-        return True
-    binary, hollow = np.isin(values, (0, 1)).all(), not values.diagonal().any()
-    if (binary and values.std(axis=0)[0] > 0) or (hollow and values.any()):
-        return True
-    ids = values[:, : 2 - labelled]
-    if binary and not labelled:
-        return True
-    if np.mean(values == 0) < 0.3 and (ids == ids.round()).all():
-        return False
-    raise KrongraphError(
-        f"it may be an edge list or an adjacency matrix. {_CHOOSE}, or --format matrix"
-    )
+    square = [_entries(row.cells[shape[1] :]) for row in rows[shape[0] :]] if shape else []
+    if shape and {np.shape(entries) for entries in square} == {np.shape(square[0])} - {()}:
+        values = np.array(square)[:, : count - shape[0]]
+        ids = values[:, : 2 - shape[1]]
+        if values.shape[1] > _WIDEST_EDGE_LIST or np.isin(values, (0, 1)).all():
+            return True
+        if not values.diagonal().any():
+            return True
+        if np.mean(values == 0) >= 0.3 or (ids != ids.round()).any():
+            raise KrongraphError(
+                f"it may be an edge list or an adjacency matrix. {_CHOOSE}, or --format matrix"
+            )
+    elif _resembles_matrix(rows, nearly_square=abs(count - len(rows[-1].cells)) <= 2):
+        raise KrongraphError(
+            "it looks like an adjacency matrix, but is not a square of numbers with the same "
+            f"names for rows and columns. {_CHOOSE}"
+        )
+    return False
 
 
 def _width(rows: list[Row]) -> int:
@@ -105,19 +97,25 @@ def _are_names(cells: list[str]) -> bool:
     return counting or (len(set(cells)) == len(cells) and not any(map(is_number, cells)))
 
 
-def _refuse_oblong(rows: list[Row]) -> None:
-    """Refuse what is plainly a matrix, though not square."""
-    values = np.array([_entries(row.cells[1:]) for row in rows[1:]])[:, : _width(rows) - 1]
-    first = {row.cells[0] for row in rows[1:]}
-    binary = np.isin(values, (0, 1)).all() and values.min() < values.max()
-    wide = values.shape[1] >= _WIDEST_EDGE_LIST and np.mean(values[:, 0] == 0) > 0.3
-    crossed = not rows[0].cells[0] and len(first) == len(values) and not is_number(min(first))
-    flags = values.shape[1] > 2 or (first <= {"0", "1"} and len(values) > 3)
-    if wide or crossed or (binary and flags and values[:, 0].std() > 0):
-        raise KrongraphError(
-            "it looks like an adjacency matrix, but it is not square, or its rows and columns "
-            f"have different names. {_CHOOSE}"
-        )
+def _resembles_matrix(rows: list[Row], nearly_square: bool) -> bool:
+    """Whether a table is more like a damaged or oblong matrix than like a list of edges."""
+    width, top = _width(rows), rows[0].cells
+    body = [row.cells[:width] for row in rows[1:] if len(row.cells) >= width]
+    if width < 3 or len(body) < 2:
+        return False
+    names = {name.casefold() for name in top if name and not is_number(name)}
+    for side in (0, -1):
+        if len(names & {row[side].casefold() for row in body}) >= max(3, len(names) - 2):
+            return True
+    inner = np.array([[_WORDS.get(cell.lower(), cell) for cell in row[1:]] for row in body], object)
+    zero = np.isin(inner, ("0", "0.0", "0,0"))
+    flag = zero | np.isin(inner, ("1", "1.0", "1,0"))
+    if flag.all() and len(body) > 2 and {row[0] for row in body} <= {"0", "1"}:
+        return True
+    if flag.all() and zero[:, 0].any() and not zero[:, 0].all() and width > 3:
+        return True
+    hollow = zero.mean() > 0.3 and zero[:, 0].mean() > 0.2 and (zero.any(axis=0)).mean() > 0.6
+    return bool(hollow and (width > _WIDEST_EDGE_LIST or (nearly_square and width > 3)))
 
 
 def read_adjacency_table(table: Table) -> Listing:

@@ -76,12 +76,9 @@ def declare_types(listing: Listing, column: Column) -> bool:
     """Take the direction from Gephi's Type column. False if the column is about something else."""
     codes, distinct = encode(column)
     kinds = [key(kind or "") for kind in texts(distinct)]
-    given = set(kinds) - {""}
-    if not given or given - {"directed", "undirected"}:
+    if "directed" not in kinds and "undirected" not in kinds:
         return False
-    directed = np.array(
-        [kind == "directed" or (not kind and "directed" in given) for kind in kinds]
-    )
+    directed = np.array([kind != "undirected" and "directed" in kinds for kind in kinds])
     listing.declare_each(directed[codes], "its Type column")
     return True
 
@@ -165,12 +162,12 @@ def _layout_notes(table: Table, heading: Heading, used: list[int], listing: List
         width -= 1
     if heading.header is not None or width > 2 or used[:2] != [0, 1]:
         notes += describe_columns(heading.names, used, width)
-    named = len(listing.labels) and isinstance(listing.labels[0], str)
-    if named and not table.marked_labels and (b"#" in table.data or b"%" in table.data):
-        doubtful = len(re.findall(rb"\n[#%][^\s#%]", b"\n" + table.data))
-        if doubtful:
+    if heading.rows and not table.marked_labels:
+        named = isinstance(listing.labels[0], str)
+        lines = table.marked_lines(0 if named else heading.rows[0].offset)
+        if count := sum(map(table.is_comment, lines)):
             notes.append(
-                f"Skipped {counted(doubtful, 'line')} beginning with # or % as comments; "
+                f"Skipped {counted(count, 'line')} beginning with # or % as comments; "
                 "put labels that begin so in quotes."
             )
     return notes

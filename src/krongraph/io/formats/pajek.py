@@ -36,9 +36,9 @@ def read_pajek(data: bytes) -> Listing:
             elif section == "*vertices":
                 names[_vertex(words[0], count)] = "".join(_VERTEX.findall(line)[0]).strip()
             else:
-                source, targets, weights = _edges(section, index, words, count)
-                ends.extend(end for target in targets for end in (source, target))
-                directed.extend(["edges" not in section] * len(targets))
+                source, heads, weights = _edges(section, index, words, count)
+                ends.extend(end for head in heads for end in (source, head))
+                directed.extend(["edges" not in section] * len(heads))
                 weighted |= weights
         except KrongraphError as error:
             raise KrongraphError(f"line {number}: {error}") from None
