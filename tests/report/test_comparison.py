@@ -63,6 +63,13 @@ def test_missing_triangles_are_named():
     assert "Kronecker graphs usually lack triangles" in comparison.verdict
 
 
+def test_loops_are_judged_only_if_the_model_has_them():
+    model = kg.KroneckerModel("0.9 0.3; 0.3 0.9", 9)
+    graph = model.sample(1).without_loops()
+    assert grades(compared(graph, model))["loops"] == "missed"
+    assert "loops" not in grades(compared(graph, model.replace(loops=False)))
+
+
 def test_a_surplus_of_triangles_is_not_called_a_lack():
     comparison = compared(nx.bipartite.random_graph(256, 256, 0.024, seed=0), UNDIRECTED)
     assert grades(comparison)["triangles"] == "missed"

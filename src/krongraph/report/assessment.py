@@ -104,7 +104,7 @@ def measure_all(
         ended.set()
 
     observed = measured[0][0]
-    measures = measures_for(observed, graph.directed)
+    measures = measures_for(observed, graph.directed, all(each.model.loops for each in candidates))
     names = ["Chung\N{EN DASH}Lu control", *(candidate.name for candidate in candidates)]
     control, *models = (
         Ensemble(name, drawn, [judge(each, observed, drawn) for each in measures])

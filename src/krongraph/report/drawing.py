@@ -77,7 +77,7 @@ def draw_initiator(axes: Axes, candidate: Candidate) -> None:
     for (row, column), entry in np.ndenumerate(initiator):
         text = f"{entry:.3f}"
         if candidate.stderr is not None and np.isfinite(error := candidate.stderr[row, column]):
-            text += f"\n± {error:.3f}" if error >= 0.00095 else f"\n± {error:.4f}"
+            text += f"\n± {error:.3f}" if error >= 0.00095 else f"\n± {max(error, 1e-4):.4f}"
         colour, points = "white" if entry > 0.65 else INK, min(13, 38 / size)
         axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=points)
 

@@ -65,11 +65,13 @@ class Finding(NamedTuple):
     high: float | None = None
 
 
-def measures_for(graph: Statistics, directed: bool) -> list[Measure]:
-    """The statistics that it makes sense to judge on this graph."""
+def measures_for(graph: Statistics, directed: bool, loops: bool) -> list[Measure]:
+    """The statistics that it makes sense to judge on this graph, given models with `loops`."""
     left_out = {"degrees"} if directed else {"out_degrees", "in_degrees", "reciprocity"}
     if not graph.n_isolated:
         left_out.add("isolated")
+    if not loops:
+        left_out.add("loops")
     return [measure for measure in MEASURES if measure.key not in left_out]
 
 
@@ -130,6 +132,8 @@ MEASURES = (
             lambda s: s.n_vertices, 0.1, 0.25),
     Measure("isolated", "Isolated vertices", "the isolated vertices",
             lambda s: s.n_isolated, 0.2, 0.5, rare=True),
+    Measure("loops", "Loops", "the loops",
+            lambda s: s.n_loops, 0.2, 0.5, rare=True),
     Measure("degrees", "Degree distribution", "the degree distribution",
             lambda s: s.out_degrees, 0.1, 0.3, None),
     Measure("out_degrees", "Out-degree distribution", "the out-degrees",

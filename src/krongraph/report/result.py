@@ -56,7 +56,7 @@ class Comparison:
             "them. Triangles, clustering, distances and components ignore direction.",
         ]
         if self.graph.n_loops:
-            notes.append(f"Loops are left out too: the graph has {self.graph.n_loops:,}.")
+            notes.append(f"The graph's {self.graph.n_loops:,} loops do not count among its edges.")
         sources, n = self.observed.sources, self.observed.n_vertices
         everything = [self.observed, *(s for each in self.ensembles for s in each.samples)]
         if sources < n:

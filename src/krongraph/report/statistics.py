@@ -1,7 +1,7 @@
 """The statistics of one graph.
 
-All are of the simple graph on the vertices that have an edge: an edge list cannot show the
-others, so samples must not show them either.
+Loops and isolated vertices are counted, and left out of all the rest: an edge list cannot show
+isolated vertices, so samples must not show them either.
 """
 
 from dataclasses import dataclass
@@ -28,6 +28,7 @@ class Statistics:
 
     n_vertices: int
     n_isolated: int
+    n_loops: int
     n_edges: int
     out_degrees: np.ndarray
     """Entry d - 1 is the number of vertices of out-degree at least d."""
@@ -71,6 +72,7 @@ def measure(graph: Graph, rng: np.random.Generator, progress: Progress = silent)
     return Statistics(
         n_vertices=n,
         n_isolated=graph.n_isolated,
+        n_loops=graph.n_loops,
         n_edges=simple.n_edges,
         out_degrees=_at_least(out),
         in_degrees=_at_least(simple.degrees - out if graph.directed else out),

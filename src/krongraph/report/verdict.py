@@ -95,13 +95,14 @@ def _explanations(missed: list[Finding]) -> Iterator[str]:
     short = {each.measure.key for each in missed if (each.mean or 0) < (each.observed or 0)}
     if short & _LOCAL:
         where = "" if "triangles" in short else " away from their hubs"
-        yield f"Kronecker graphs usually lack triangles{where}, because their edges are independent."
+        yield f"Kronecker graphs usually lack triangles{where}, as their edges are independent."
     if "reciprocity" in short:
         yield "A directed Kronecker graph returns an edge only by chance."
 
 
 def _against_control(own: list[Finding], control: list[Finding]) -> str:
-    pairs = list(zip(own, control, strict=True))
+    # The control never has loops, which is to neither side's credit.
+    pairs = [pair for pair in zip(own, control, strict=True) if pair[0].measure.key != "loops"]
     better = [ours for ours, theirs in pairs if theirs.grade.fault < ours.grade.fault]
     worse = [ours for ours, theirs in pairs if theirs.grade.fault > ours.grade.fault]
     sides = {"better": better, "worse": worse}
