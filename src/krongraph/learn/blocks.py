@@ -57,27 +57,45 @@ def initiator_columns(batch: Batch) -> Columns:
         ("clustering", by_clustering, {2: 1, 3: 1}),
         ("neighbours", by_neighbours, {2: 1, 3: 1}),
     )
-    digits = {
-        f"initiator_{name}_m{size}_level{level}": order.digits(size, level)
-        for name, order, depths in plans
-        for size, depth in depths.items()
-        for level in range(depth)
-    }
-    bounds = list(_DEGREE_CLASSES.values())
-    classes = np.eye(len(bounds) + 1)[np.searchsorted(bounds, degrees, "right"), 1:]
-    digits["initiator_classes"] = classes
-    widths = np.cumsum([shares.shape[1] for shares in digits.values()])
-    reached = np.hsplit(batch.adjacency @ np.hstack(list(digits.values())), widths[:-1])
-    columns = {}
-    for (name, shares), onward in zip(digits.items(), reached, strict=True):
-        labels = list(_DEGREE_CLASSES if shares is classes else range(shares.shape[1]))
-        for a, b in combinations_with_replacement(range(len(labels)), 2):
-            edges = batch.total(shares[:, a] * onward[:, b])
-            columns[f"{name}_{labels[a]}_{labels[b]}"] = ratio(edges, batch.volumes)
-    for label, members in zip(_DEGREE_CLASSES, classes.T, strict=True):
-        columns[f"class_{label}_share"] = batch.mean(members)
-        columns[f"class_{label}_count"] = batch.total(members)
+    columns: Columns = {}
+    for name, order, depths in plans:
+        for size, depth in depths.items():
+            for level in range(depth):
+                prefix, labels = f"initiator_{name}_m{size}_level{level}", list("0123"[:size])
+                shares = order.digits(size, level)
+                columns |= _edge_shares(batch, prefix, labels, shares, batch.adjacency @ shares)
     return columns
+
+
+def class_columns(batch: Batch) -> Columns:
+    """The same with a vertex's degree class for its digit, and the wedges by class too."""
+    labels, bounds = list(_DEGREE_CLASSES), list(_DEGREE_CLASSES.values())
+    members = np.eye(len(bounds) + 1)[np.searchsorted(bounds, batch.degrees, "right"), 1:]
+    reached = batch.adjacency @ members
+    columns = _edge_shares(batch, "initiator_classes", labels, members, reached)
+    for label, inside in zip(labels, members.T, strict=True):
+        columns[f"class_{label}_share"] = batch.mean(inside)
+        columns[f"class_{label}_count"] = batch.total(inside)
+
+    labels = [*labels[:3], "4up"]
+    centres, ends = ([*part.T[:3], part[:, 3:].sum(axis=1)] for part in (members, reached))
+    for a, b in combinations_with_replacement(range(len(labels)), 2):
+        wedges = ends[a] * (ends[b] - (a == b))
+        for centre, inside in zip(labels[1:], centres[1:], strict=True):
+            columns[f"wedge_classes_{labels[a]}_{centre}_{labels[b]}"] = batch.mean(inside * wedges)
+    return columns
+
+
+def _edge_shares(
+    batch: Batch, name: str, labels: list[str], shares: np.ndarray, reached: np.ndarray
+) -> Columns:
+    """`reached` holds each vertex's neighbours by digit."""
+    return {
+        f"{name}_{labels[a]}_{labels[b]}": ratio(
+            batch.total(shares[:, a] * reached[:, b]), batch.volumes
+        )
+        for a, b in combinations_with_replacement(range(len(labels)), 2)
+    }
 
 
 def rooted_columns(batch: Batch) -> Columns:
@@ -94,7 +112,7 @@ def rooted_columns(batch: Batch) -> Columns:
         "3-path_per_2-path": ratio(batch.adjacency @ around, around),
         "triangle_per_wedge": batch.clustering,
     }
-    columns = {}
+    columns: Columns = {}
     for name, values in rooted.items():
         mean = batch.mean(values)
         summary = {

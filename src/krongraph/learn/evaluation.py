@@ -74,7 +74,8 @@ def cross_validate(
     features, classes = np.asarray(features, float), _numbered(labels)[1]
     if len(features) != len(classes):
         raise KrongraphError(f"there are {len(features):,} graphs but {len(classes):,} labels")
-    rng, accuracies = as_generator(rng), []
+    rng = as_generator(rng)
+    accuracies: list[float] = []
     with Workers(threads) as workers:
         for train, validation, test in splits:
             progress("Folds", len(accuracies), len(splits))

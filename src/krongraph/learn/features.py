@@ -13,7 +13,7 @@ from krongraph.errors import KrongraphError, require_choice, require_integer
 from krongraph.graph import Graph
 from krongraph.initiator import MAX_SIZE
 from krongraph.learn.batch import Batch, Columns
-from krongraph.learn.blocks import initiator_columns, rooted_columns
+from krongraph.learn.blocks import class_columns, initiator_columns, rooted_columns
 from krongraph.learn.terms import count_columns, motif_columns
 from krongraph.learn.walks import cycle_columns, spectral_columns
 from krongraph.runtime.progress import Progress, silent
@@ -96,10 +96,11 @@ class FeatureSet:
 
 
 def _default_columns(graphs: Sequence[Graph]) -> Columns:
-    batch, columns = Batch(graphs), {}
+    batch = Batch(graphs)
+    columns: Columns = {}
     for group in (
         *(count_columns, motif_columns, cycle_columns),
-        *(spectral_columns, initiator_columns, rooted_columns),
+        *(spectral_columns, initiator_columns, class_columns, rooted_columns),
     ):
         columns |= group(batch)
     return columns

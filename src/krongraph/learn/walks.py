@@ -63,7 +63,7 @@ def cycle_columns(batch: Batch) -> Columns:
         columns[f"{name}_per_vertex"] = batch.mean(counts)
         columns[f"{name}_on_one"] = batch.mean(counts > 0)
         columns[f"{name}_on_several"] = batch.mean(counts > 1)
-    columns["cycle_on_any"] = batch.mean(through.any(axis=1))
+    columns["cycle_on_any"] = batch.mean(through.sum(axis=1) > 0)
     return columns
 
 

@@ -52,9 +52,8 @@ def _clustered(graph: Graph, density: float) -> bool:
     rows = adjacency[firsts]
     paths = rows @ adjacency
     total = paths.sum() - paths[np.arange(len(firsts)), firsts].sum()
-    repeats = 1 if graph.directed else 6
-    # The paths to one end are closed or open together, which widens the law as repeats do.
-    repeats *= 1 + 2 * n * density**2
+    # A triangle closes six paths if undirected, and the paths to one end are closed together.
+    repeats = (1 if graph.directed else 6) * (1 + 2 * n * density**2)
     return _too_many(paths.multiply(rows).sum() / repeats, total / repeats, density)
 
 
