@@ -18,17 +18,20 @@ def drop_balls(weights: np.ndarray, values: np.ndarray, count: int, seed: np.uin
     """
     sums = np.zeros(count, np.int64)
     if count:
-        flat = (len(weights), -1)
+        weights = weights.reshape(len(weights), -1)
         # Small tables for few balls: building one must not cost more than using it.
         bits = max(min(_INDEX_BITS, (count // 16).bit_length()), (weights[0].size - 1).bit_length())
         slots = 1 << bits
+        options = (weights > 0).sum(axis=1)
+        order = np.argsort(-options, kind="stable")
         _drop(
-            weights.reshape(flat),
-            np.ascontiguousarray(values, np.int64).reshape(flat),
+            weights[order],
+            values.reshape(weights.shape)[order].astype(np.int64, copy=False),
+            options[order],
             seed,
             bits,
-            np.empty((2, slots)),
-            np.empty((5, slots), np.int64),
+            np.empty(slots),
+            np.empty((4, slots), np.int64),
             sums,
         )
     return sums
@@ -46,49 +49,52 @@ def ball_weights(
 def _drop(
     weights: np.ndarray,
     values: np.ndarray,
+    options: np.ndarray,
     seed: np.uint64,
     bits: int,
-    masses: np.ndarray,
+    mass: np.ndarray,
     scratch: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Merge as many levels as fit into one alias table, draw from it, and go on."""
-    level = 0
-    mass, own, alias, cuts, queue = masses[0], scratch[0], scratch[1], scratch[2], scratch[3]
-    while level < len(weights):
-        level = _merge_levels(weights, values, level, mass, own)
+    done = 0
+    own, alias, cuts, queue = scratch[0], scratch[1], scratch[2], scratch[3]
+    while done < len(weights):
+        done += _merge_levels(weights, values, options, mass, own)
         _build_alias(mass, own, alias, cuts, queue, 2.0 ** (63 - bits))
-        _add_draws(own, alias, cuts, bits, random_bits(seed, level), sums)
+        _add_draws(own, alias, cuts, bits, random_bits(seed, done), sums)
 
 
 @kernel
 def _merge_levels(
-    weights: np.ndarray, values: np.ndarray, level: int, mass: np.ndarray, own: np.ndarray
+    weights: np.ndarray, values: np.ndarray, options: np.ndarray, mass: np.ndarray, own: np.ndarray
 ) -> int:
-    """Fill the outcomes of the levels from `level` on, with masses of mean 1; return the next."""
+    """Fill the outcomes of the first levels that fit, with masses of mean 1; return how many.
+
+    `options` counts each level's entries above zero, and is set to -1 for a level that is used.
+    """
     for slot in range(len(mass)):
         mass[slot], own[slot] = 0.0, 0
-    mass[0], filled = len(mass), 1
-    while level < len(weights):
-        total, options = 0.0, 0
+    mass[0], filled, merged = len(mass), 1, 0
+    for level in range(len(weights)):
+        if options[level] < 0 or filled * options[level] > len(mass):
+            continue
+        total = 0.0
         for weight in weights[level]:
             total += weight
-            options += weight > 0
-        if filled * options > len(mass):
-            break
-        start = filled * options
+        start = filled * options[level]
         for entry in range(weights.shape[1]):
             if weights[level, entry] > 0:
                 start -= filled
                 for slot in range(filled):
                     mass[start + slot] = mass[slot] * (weights[level, entry] / total)
                     own[start + slot] = own[slot] + values[level, entry]
-        filled *= options
-        level += 1
+        filled *= options[level]
+        options[level], merged = -1, merged + 1
     # An unused slot always defers to its alias; should rounding leave it none, it is still valid.
     for slot in range(filled, len(mass)):
         own[slot] = own[0]
-    return level
+    return merged
 
 
 @kernel

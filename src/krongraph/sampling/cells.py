@@ -8,6 +8,7 @@ from krongraph.algebra.kronecker import kron_vector, place_values
 from krongraph.runtime.jit import inlined, kernel
 from krongraph.sampling.balls import drop_balls
 from krongraph.sampling.blocks import Block
+from krongraph.sampling.keys import distinct_keys, unpack_keys
 
 _HEAD_COLUMNS = 64
 
@@ -179,24 +180,6 @@ def cells_of(block: Block, initiators: np.ndarray, directed: bool, loops: bool) 
     return (PackedCells if fits else WideCells)(block, initiators, directed, loops)
 
 
-def distinct_keys(keys: np.ndarray, bound: int) -> np.ndarray:
-    """The distinct values, ascending, of keys below `bound`. Overwrites `keys`."""
-    if bound <= 2**32:
-        narrow = keys.astype(np.uint32)
-        narrow.sort()
-        keys[:] = narrow
-    else:
-        keys.sort()
-    return keys[: _keep_distinct(keys)]
-
-
-def unpack_keys(keys: np.ndarray, first_row: int, shift: int) -> np.ndarray:
-    """The (edges, 2) array of keys that are ``(row - first_row << shift) + column``."""
-    edges = np.empty((len(keys), 2), np.int64)
-    _unpack(keys, first_row, shift, edges.reshape(-1))
-    return edges
-
-
 def can_be_edge(rows: np.ndarray, columns: np.ndarray, directed: bool, loops: bool) -> np.ndarray:
     """Which cells stand for an edge: an undirected one is the cell above the diagonal."""
     return (rows < columns) | ((rows > columns) & directed) | ((rows == columns) & loops)
@@ -213,21 +196,3 @@ def _keep_allowed(keys: np.ndarray, first_row: int, shift: int, directed: bool, 
         keys[np.uint64(kept)] = key
         kept += _can_be_edge(first_row + (key >> shift), key & ((1 << shift) - 1), directed, loops)
     return kept
-
-
-@kernel
-def _keep_distinct(keys: np.ndarray) -> int:
-    kept, previous = 0, -1
-    for index in range(len(keys)):
-        key = keys[index]
-        keys[np.uint64(kept)] = key
-        kept += key != previous
-        previous = key
-    return kept
-
-
-@kernel
-def _unpack(keys: np.ndarray, first_row: int, shift: int, ends: np.ndarray) -> None:
-    for index in range(len(keys)):
-        ends[2 * index] = first_row + (keys[index] >> shift)
-        ends[2 * index + 1] = keys[index] & ((1 << shift) - 1)

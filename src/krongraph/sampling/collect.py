@@ -10,7 +10,7 @@ from krongraph.runtime.jit import kernel
 from krongraph.runtime.memory import require_memory
 from krongraph.runtime.threads import Workers
 from krongraph.sampling.blocks import BLOCK_EDGES, Sampler
-from krongraph.sampling.cells import distinct_keys, unpack_keys
+from krongraph.sampling.keys import distinct_keys, unpack_keys
 from krongraph.sampling.stream import map_blocks, workers_for
 
 _MOST_BUCKETS = 128
