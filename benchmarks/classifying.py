@@ -77,10 +77,12 @@ def table1(options):
 
 
 def likelihood(options):
-    """the KronFit column from our likelihood fit; on three small sets, as it fits each graph"""
-    for name in ("ENZYMES",) if options.quick else ("ENZYMES", "PROTEINS", "IMDB-BINARY"):
+    """the KronFit column from our likelihood fit; on two small sets, as it fits each graph"""
+    for name in ("ENZYMES",) if options.quick else ("ENZYMES", "IMDB-BINARY"):
         size, _, _, published = PUBLISHED[name]
-        transformer = kg.KroneckerFeatures("likelihood", size=size, n_jobs=-1)
+        transformer = kg.KroneckerFeatures(
+            "likelihood", size=2 if options.quick else size, n_jobs=-1
+        )
         mean, deviation = score(name, transformer.transform(load(name).graphs), "mlp", options)
         print(f"{name:<18} published {published}, ours {mean:.1f} +/- {deviation:.1f}", flush=True)
 

@@ -52,7 +52,7 @@ def _fit_columns(batch: Batch, counts: Columns) -> Columns:
     """A 2 x 2 initiator from three terms, and the log ratio of each count to its mean under it."""
     depths = np.ceil(batch.levels).astype(int)
     shares = batch.sizes / 2.0**depths
-    totals = (batch.volumes, counts["wedge"] + batch.volumes, counts["triangle"])
+    totals = (batch.volumes, counts["wedge"], counts["triangle"])
     edge, wedge, triangle = (
         (total / shares**order) ** (1 / depths)
         for total, order in zip(totals, (2, 3, 3), strict=True)
@@ -70,8 +70,7 @@ def _fit_columns(batch: Batch, counts: Columns) -> Columns:
 
 def _matching_initiators(edge: np.ndarray, wedge: np.ndarray, triangle: np.ndarray) -> np.ndarray:
     """The edge and wedge terms give the row sums; the triangle term, tr P^3, falls with P[0, 1]."""
-    # The small offset keeps rounding from passing for skew in a regular graph.
-    skew = np.minimum(np.sqrt(np.maximum(2 * wedge - edge**2 * (1 + 1e-9), 0)), edge)
+    skew = np.minimum(np.sqrt(np.maximum(2 * wedge - edge**2, 0)), edge)
     upper, lower = (edge + skew) / 2, (edge - skew) / 2
     low, high = np.zeros_like(edge), lower
     for _ in range(50):

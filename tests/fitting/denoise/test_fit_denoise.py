@@ -47,6 +47,16 @@ def test_a_shuffled_graph_is_ordered_by_degree(graph):
     assert np.abs(kept.X).max() < 0.5
 
 
+@pytest.mark.parametrize(("share", "expected"), [(0.3, "given"), (0.7, "degree")])
+def test_a_weak_signal_is_not_enough_to_keep_the_order(graph, share, expected):
+    rng, order = np.random.default_rng(0), np.arange(1024)
+    moved = rng.choice(order, round(share * 1024), replace=False)
+    order[moved] = rng.permutation(moved)
+    details = fit(graph.adjacency[order][:, order]).details
+    assert details["order_p_value"] < 1e-6
+    assert details["order"] == expected
+
+
 def test_the_model_and_positions_are_in_canonical_order(graph):
     reverse = kg.as_graph(graph.adjacency[::-1][:, ::-1])
     result, expected = fit(reverse), fit(graph)

@@ -112,7 +112,8 @@ def _valid_model(
 
 def _order_note(ordering: Ordering, asked: str) -> str:
     if ordering.name == "degree":
-        reason = "as asked" if asked == "degree" else "since their given order carries no signal"
+        amount = "only a weak" if ordering.informative else "no"
+        reason = "as asked" if asked == "degree" else f"since their order carries {amount} signal"
         return f"The vertices are ordered by degree, {reason}; --order given keeps their order."
     if ordering.informative:
         return "The given order of the vertices is used: it carries signal."

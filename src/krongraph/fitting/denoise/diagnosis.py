@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import bdtrc, ndtri
 
 from krongraph.fitting.denoise.centred import Centred
-from krongraph.fitting.denoise.ordering import SIGNIFICANCE
+from krongraph.fitting.denoise.ordering import SIGNIFICANCE, degree_sides
 from krongraph.fitting.denoise.randomized import randomized_triples
 from krongraph.graph import Graph
 
@@ -29,12 +29,11 @@ def looks_random(graph: Graph) -> bool:
 
 def _uneven_degrees(graph: Graph, density: float) -> bool:
     """Whether the variance of the out- or in-degrees is too large for a binomial law."""
-    n, out = graph.n_vertices, np.diff(graph.adjacency.indptr)
+    n = graph.n_vertices
     variance = (n - 1) * density * (1 - density)
     limit = variance * (1 - ndtri(SIGNIFICANCE) * np.sqrt(2 / n) + 10 / n + 3 / (n * variance))
-    sides = [out, graph.degrees - out] if graph.directed else [out]
     looped = graph.adjacency.diagonal()
-    return any(np.var(degrees - looped) > limit for degrees in sides)
+    return any(np.var(degrees - looped) > limit for degrees in degree_sides(graph))
 
 
 def _reciprocal(graph: Graph, density: float) -> bool:
@@ -62,8 +61,7 @@ def _spiked(graph: Graph, density: float) -> bool:
     n = graph.n_vertices
     centred = Centred(graph, n)
     top = randomized_triples(centred, 1, 8, np.random.default_rng(0)).values[0] * np.sqrt(n)
-    mean, out = n * density, np.diff(graph.adjacency.indptr)
-    largest = max(out.max(), (graph.degrees - out).max())
+    mean, largest = n * density, np.max(degree_sides(graph))
     ratio = max(largest / mean, 2)
     edge = np.sqrt(mean * (1 - density)) * ratio / np.sqrt(ratio - 1)
     return bool(top > edge * (1.02 + 0.5 / (mean * (1 - density)) + 2 * n ** (-2 / 3)))

@@ -11,7 +11,7 @@ from krongraph.graph import Graph
 
 SIGNIFICANCE = 1e-4
 _MAX_EDGES = 2**17
-"""The test of mixing reads an even sample of at most about this many edges."""
+_IN_PLACE = 0.5
 
 
 class Ordering(NamedTuple):
@@ -31,9 +31,37 @@ class Ordering(NamedTuple):
 def choose_order(graph: Graph, size: int, levels: int, order: str) -> Ordering:
     """Resolve "auto", "given" or "degree"."""
     given = Ordering("given", np.arange(graph.n_vertices), order_p_value(graph, size, levels))
-    if order == "given" or (order == "auto" and given.informative):
+    if order == "given":
         return given
+    if order == "auto" and given.informative:
+        # The method's estimate is in proportion to the share of the vertices that are in place.
+        carried = np.mean(relative_excess(graph, given.positions, size, levels) ** 2)
+        if carried >= _IN_PLACE**2 * _degree_signal(graph, levels):
+            return given
     return Ordering("degree", degree_positions(graph, size, levels), given.p_value)
+
+
+def relative_excess(graph: Graph, positions: np.ndarray, size: int, levels: int) -> np.ndarray:
+    """P / p - 1, from the density of edges at each pair of digits, over all the levels."""
+    digits = digit_table(size, levels)[positions]
+    tails, heads = _sampled_edges(graph)
+    cells = digits[tails].astype(np.intp) * size + digits[heads]
+    edges = np.bincount(cells.ravel(), minlength=size**2).reshape(size, size)
+    shares = _digit_shares(digits, size)
+    expected = shares.T @ shares * len(tails)
+    return (edges - expected) / np.maximum(expected, 1)
+
+
+def _degree_signal(graph: Graph, levels: int) -> float:
+    """The mean square of P / p - 1 that the spread of the degrees implies, net of chance."""
+    moments = (np.mean(side * (side - 1.0)) / side.mean() ** 2 for side in degree_sides(graph))
+    return 2 * float(np.mean([max(moment, 1) ** (1 / levels) - 1 for moment in moments]))
+
+
+def degree_sides(graph: Graph) -> list[np.ndarray]:
+    """The out- and in-degrees, or only one if they are the same."""
+    out = np.diff(graph.adjacency.indptr)
+    return [out, graph.degrees - out] if graph.directed else [out]
 
 
 def degree_positions(graph: Graph, size: int, levels: int) -> np.ndarray:
@@ -65,24 +93,19 @@ def order_p_value(graph: Graph, size: int, levels: int) -> float:
 
 def _degree_scores(graph: Graph, digits: np.ndarray, size: int) -> list[float]:
     """Correlations of the count of each digit with the logarithms of out- and in-degree."""
-    out = np.diff(graph.adjacency.indptr)
-    degrees = [out, graph.degrees - out] if graph.directed else [out]
-    sides = [_standardized(np.log1p(degree)) for degree in degrees]
+    sides = [_standardized(np.log1p(degrees)) for degrees in degree_sides(graph)]
     counts = (_standardized((digits == digit).sum(axis=1)) for digit in range(1, size))
     return [count @ side / np.sqrt(len(side)) for count in counts for side in sides]
 
 
 def _mixing_score(graph: Graph, digits: np.ndarray, size: int) -> float:
     """The sum over the edges of the inner product of their ends' centred one-hot digits."""
-    n, adjacency = graph.n_vertices, graph.adjacency
-    slots = np.arange(0, adjacency.nnz, 1 + adjacency.nnz // _MAX_EDGES)
-    tails = np.searchsorted(adjacency.indptr, slots.astype(adjacency.indptr.dtype), "right") - 1
-    heads = adjacency.indices[slots].astype(np.int64)
+    n, (tails, heads) = graph.n_vertices, _sampled_edges(graph)
     keys = np.sort((np.minimum(tails, heads) * n + np.maximum(tails, heads))[tails != heads])
     ends = np.divmod(keys[np.diff(keys, prepend=-1) > 0], n)
     if not len(keys):
         return 0.0
-    shares = [np.bincount(column, minlength=size) / n for column in digits.T]
+    shares = _digit_shares(digits, size)
     kernels = [np.eye(size) - share - share[:, None] + share @ share for share in shares]
 
     def products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -96,6 +119,19 @@ def _mixing_score(graph: Graph, digits: np.ndarray, size: int) -> float:
     mean = -sum(1 - share @ share for share in shares) / (n - 1)
     observed = products(*ends)
     return float((observed - mean).sum() / np.sqrt(len(observed) * max(variance, 1e-12)))
+
+
+def _sampled_edges(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Sources and targets of at most `_MAX_EDGES` stored edges, one from each of as many runs."""
+    starts, total = graph.adjacency.indptr, graph.adjacency.nnz
+    cuts = np.linspace(0, total, min(total, _MAX_EDGES) + 1).round().astype(starts.dtype)
+    slots = np.random.default_rng(0).integers(cuts[:-1], cuts[1:], dtype=starts.dtype)
+    return np.searchsorted(starts, slots, "right") - 1, graph.adjacency.indices[slots]
+
+
+def _digit_shares(digits: np.ndarray, size: int) -> np.ndarray:
+    """(K, m): the share of the vertices with each digit at each level."""
+    return np.array([np.bincount(column, minlength=size) for column in digits.T]) / len(digits)
 
 
 def _standardized(values: np.ndarray) -> np.ndarray:

@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from krongraph.algebra.chunks import chunks_of
 from krongraph.convert import as_graph
 from krongraph.errors import KrongraphError, require_choice, require_integer
 from krongraph.fitting.denoise import theory
 from krongraph.fitting.denoise.centred import Centred, exact_triples
 from krongraph.fitting.denoise.denoising import resolved_levels
 from krongraph.fitting.denoise.diagnosis import is_sparse, looks_random
-from krongraph.fitting.denoise.digits import digit_table
 from krongraph.fitting.denoise.lowrank import LowRank
 from krongraph.fitting.denoise.options import ORDERS
-from krongraph.fitting.denoise.ordering import choose_order
+from krongraph.fitting.denoise.ordering import choose_order, relative_excess
 from krongraph.fitting.denoise.randomized import randomized_triples
 from krongraph.graph import Graph
 from krongraph.runtime.progress import Progress, silent
@@ -144,12 +142,8 @@ def _regressed_signal(graph: Graph, positions: np.ndarray, size: int, levels: in
 
     The denoiser's own estimate is shrunk, and would predict spikes that fall short.
     """
-    n, initiators = graph.n_vertices, np.ones((levels, size, size))
-    both_ways = graph.with_direction(True).edges()
-    edges = chunks_of(size, levels).tally(initiators, positions, both_ways, 1)[1].sum(axis=0)
-    digits = digit_table(size, levels)[positions]
-    counts = np.array([np.bincount(column, minlength=size) for column in digits.T], float)
-    expected = counts.T @ counts * (graph.adjacency.nnz / n**2)
-    excess = (edges - expected) / np.maximum(counts.T @ counts, 1)
-    signal = theory.signal_matrix(1.0, excess * size**levels / np.sqrt(n), levels)
+    scale = graph.adjacency.nnz / graph.n_vertices**2.5 * size**levels
+    signal = theory.signal_matrix(
+        1.0, scale * relative_excess(graph, positions, size, levels), levels
+    )
     return LowRank(signal.left[positions], signal.right[positions])
