@@ -172,7 +172,7 @@ def scale(options):
         fitted = kg.fit(graph, rng=0).model
         graph = graph if fitted.loops else graph.without_loops()
         for factor in (10, 100 if options.quick else 1000):
-            model = fitted.scaled(factor)
+            model = fitted.scaled(factor, like=graph)
             listed, edges = np.zeros(model.n_vertices, bool), 0
             for block in model.iter_edges(0):
                 listed[block.ravel()] = True

@@ -40,6 +40,13 @@ def test_a_sample_has_that_size_and_the_same_degrees(name):
     assert large.max() > small.max()
 
 
+def test_the_fitted_graph_gives_the_counts_to_multiply():
+    graph = kg.KroneckerModel("0.97 0.6; 0.6 0.05", 12, directed=False).sample(0)
+    scaled, graph = BASES["skewed"].scaled(30, like=graph), graph.without_loops()
+    assert scaled.expected_edges() == pytest.approx(30 * graph.n_edges, rel=0.003)
+    assert listed(scaled) == pytest.approx(30 * (graph.n_vertices - graph.n_isolated), rel=0.005)
+
+
 def test_the_odds_ratio_is_kept():
     def odds(p):
         return p[0, 0] * p[1, 1] / (p[0, 1] * p[1, 0])

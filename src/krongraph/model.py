@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,8 +18,11 @@ from krongraph.errors import KrongraphError, require_choice, require_integer
 from krongraph.runtime.seeds import Rng, draw_seed, keyed_generator
 from krongraph.sampling.exact import ExactSampler
 from krongraph.sampling.vertices import VertexMap
-from krongraph.scaling import Resizer, resolve_size, saturated
+from krongraph.scaling import Resizer, Size, saturated
 from krongraph.source import GraphSource, checked_levels, require_room, sample_seed
+
+if TYPE_CHECKING:
+    from krongraph.graph import Graph
 
 _STRATIFIED_UP_TO = 2**22
 """Beyond this many positions no single hub matters, and uniform censoring needs no table."""
@@ -87,9 +90,14 @@ class KroneckerModel(GraphSource):
         return super().arguments() | {"censoring": self.censoring, "occupancy": occupancy}
 
     def scaled(
-        self, factor: float | None = None, *, vertices: int | None = None, densify: bool = False
+        self,
+        factor: float | None = None,
+        *,
+        vertices: int | None = None,
+        densify: bool = False,
+        like: Any = None,
     ) -> KroneckerModel:
-        """The model of a like graph that is `factor` times as large, for any positive factor.
+        """The model of a similar graph that is `factor` times as large, for any positive factor.
 
         It expects `factor` times the edges and `factor` times the vertices that have an edge, and
         keeps the spread of the degrees.
@@ -102,6 +110,9 @@ class KroneckerModel(GraphSource):
         densify : bool
             Keep the initiator in place of the average degree. Edges then grow as
             ``factor ** (log(initiator.sum()) / log(m))``, as they do when levels are added.
+        like : graph, optional
+            The graph that was fitted. Its own counts of edges and of vertices with an edge are
+            then multiplied, in place of the model's expected ones.
 
         Examples
         --------
@@ -109,26 +120,30 @@ class KroneckerModel(GraphSource):
         >>> model.n_vertices, round(model.expected_edges())
         (102400, 265599)
         """
-        factor, count = resolve_size(self.n_vertices, factor, vertices)
-        if factor == 1:
-            return self
+        now = Size(self.n_vertices, self.expected_edges(), self._expected_listed())
+        if like is not None:
+            graph = self._as_own_kind(like)
+            graph = graph if self.loops else graph.without_loops()
+            now = now.corrected(graph.n_edges, graph.n_vertices - graph.n_isolated)
         resizer = Resizer(self.initiators, self.directed, self.loops)
-        added = round(math.log(factor, self.size))
-        whole_levels = math.isclose(factor, float(self.size) ** added) and self.levels + added > 0
-        if densify and whole_levels and (self.censoring == "uniform" or not self.censored):
-            levels = checked_levels(self.levels + added, self.size)
-            return self._resized(resizer.cycled(levels), count)
-        if (edges := self.expected_edges()) == 0:
-            raise KrongraphError("a model that expects no edges cannot be scaled")
-        edges *= factor ** (resizer.densification() if densify else 1)
+        wanted = now.grown(factor, vertices, resizer.densification() if densify else 1)
+        count = int(wanted.vertices)
+        if like is None and wanted == now:
+            return self
+        levels = self.levels + round(math.log(count / self.n_vertices, self.size))
+        same_share = count * self.n_positions == self.n_vertices * self.size**levels
+        if densify and same_share and levels and (self.censoring == "uniform" or not self.censored):
+            return self._resized(resizer.cycled(checked_levels(levels, self.size)), count)
         if densify:
-            stack, count = resizer.densified(count, edges)
+            stack, count = resizer.densified(wanted)
         else:
-            listed = factor * self._expected_listed()
-            stack, count = resizer.similar(count, edges, listed, exactly=vertices is not None)
+            stack, count = resizer.similar(wanted, exactly=vertices is not None)
         if self.size ** len(stack) <= _CLASSES_MATTER_UP_TO:
             stack = saturated(
-                stack, lambda trial: self._resized(trial, count).expected_edges(), edges, len(stack)
+                stack,
+                lambda at: self._resized(at, count).expected_edges(),
+                wanted.edges,
+                len(stack),
             )
         return self._resized(stack, count)
 
@@ -222,14 +237,8 @@ class KroneckerModel(GraphSource):
 
     def place(self, graph: Any, positions: Any = None, vertices: str = "padded") -> Placement:
         """Check that a graph and its positions suit the model, and lay the one on the other."""
-        from krongraph.convert import as_graph
-        from krongraph.graph import is_symmetric
-
         require_choice("vertices", vertices, ("padded", "censored"))
-        graph = as_graph(graph)
-        if not self.directed and not is_symmetric(graph):
-            raise KrongraphError("an undirected model cannot score a directed graph")
-        graph = graph.with_direction(self.directed)
+        graph = self._as_own_kind(graph)
         require_room(graph.n_vertices, self.size, self.levels)
         given = np.arange(graph.n_vertices) if positions is None else positions
         placed = self._checked_positions(given)
@@ -246,6 +255,15 @@ class KroneckerModel(GraphSource):
             occupied[placed] = True
         edges = (graph if self.loops else graph.without_loops()).edges()
         return Placement(edges, placed, occupied, self.directed, self.loops)
+
+    def _as_own_kind(self, graph: Any) -> Graph:
+        from krongraph.convert import as_graph
+        from krongraph.graph import is_symmetric
+
+        graph = as_graph(graph)
+        if not self.directed and not is_symmetric(graph):
+            raise KrongraphError("an undirected model cannot score a directed graph")
+        return graph.with_direction(self.directed)
 
     def sampler(self, rng: Rng = None, *, scramble: bool = False) -> ExactSampler:
         """A picklable description of one sample, from which any block can be drawn."""

@@ -26,6 +26,36 @@ _LEEWAY = 1.12
 """The factor by which the power may stray from sqrt(K / K') to match the isolated vertices."""
 
 
+class Size(NamedTuple):
+    """The vertices of a graph, its edges, and the vertices that have an edge."""
+
+    vertices: float
+    edges: float
+    listed: float
+
+    def corrected(self, edges: int, listed: int) -> "Size":
+        """The size with these counts, and the same share of isolated vertices."""
+        return Size(self.vertices * listed / max(self.listed, 1e-300), edges, listed)
+
+    def grown(self, factor: float | None, vertices: int | None, exponent: float) -> "Size":
+        """The size after growth by a factor or to so many vertices; edges grow by its power."""
+        if min(self) <= 0:
+            raise KrongraphError("a graph with no edges cannot be scaled")
+        if (factor is None) == (vertices is None):
+            raise KrongraphError("give either a factor or a number of vertices")
+        if factor is None:
+            count = require_integer("the number of vertices", vertices, 1, MAX_POSITIONS)
+            factor = count / self.vertices
+        else:
+            require_positive("the scale", factor)
+            count = round(Fraction(float(factor)) * Fraction(self.vertices))
+        if not 1 <= count <= MAX_POSITIONS:
+            raise KrongraphError(
+                f"{factor:g} times {self.vertices:,.0f} vertices is outside the range 1 to 2^62"
+            )
+        return Size(count, self.edges * factor**exponent, self.listed * factor)
+
+
 class Resized(NamedTuple):
     """One initiator a level, and how many of the positions hold a vertex."""
 
@@ -41,11 +71,12 @@ class Resizer:
     directed: bool
     loops: bool
 
-    def similar(self, n_vertices: int, edges: float, listed: float, exactly: bool) -> Resized:
-        """A model with so many edges and so many vertices that have one.
+    def similar(self, size: Size, exactly: bool) -> Resized:
+        """A model of a given size, with the same spread of degrees.
 
         Unless `exactly`, the number of vertices gives way where the initiator cannot do it alone.
         """
+        n_vertices, edges, listed = int(size.vertices), size.edges, size.listed
         power, leeway = math.sqrt(len(self.initiators) / self._levels(n_vertices)), 0.0
 
         def attempt(leeway: float, count: int) -> tuple[Resized, float]:
@@ -67,13 +98,15 @@ class Resizer:
             made, wanted = attempt(leeway, count)
         return made
 
-    def densified(self, n_vertices: int, edges: float) -> Resized:
-        """A model with so many edges, and the same initiator up to a factor."""
-        return self.with_edges(Resized(self.cycled(self._levels(n_vertices)), n_vertices), edges)
+    def densified(self, size: Size) -> Resized:
+        """A model with these vertices and edges, and the same initiator up to a factor."""
+        count = int(size.vertices)
+        return self.with_edges(Resized(self.cycled(self._levels(count)), count), size.edges)
 
     def densification(self) -> float:
         """The exponent a in: edges grow as vertices to the power a."""
-        return float(np.log(self.initiators.sum(axis=(1, 2))).mean() / math.log(self._size))
+        totals = np.maximum(self.initiators.sum(axis=(1, 2)), 1e-300)
+        return float(np.log(totals).mean() / math.log(self._size))
 
     def cycled(self, levels: int) -> np.ndarray:
         """The initiators, repeated or cut to so many levels."""
@@ -121,22 +154,6 @@ class Resizer:
                 sums = np.maximum(stack.sum(axis, keepdims=True), 1e-300)
                 stack = stack / sums * (margin / margin.sum(axis=(1, 2), keepdims=True))
         return Resized(stack if self.directed else stack + stack.transpose(0, 2, 1), n_vertices)
-
-
-def resolve_size(n_vertices: int, factor: float | None, vertices: int | None) -> tuple[float, int]:
-    """The factor and the new number of vertices, from whichever of them was given."""
-    if (factor is None) == (vertices is None):
-        raise KrongraphError("give either a factor or a number of vertices")
-    if factor is None:
-        count = require_integer("the number of vertices", vertices, 1, MAX_POSITIONS)
-        return count / n_vertices, count
-    require_positive("the scale", factor)
-    count = round(Fraction(float(factor)) * n_vertices)
-    if not 1 <= count <= MAX_POSITIONS:
-        raise KrongraphError(
-            f"{factor:g} times {n_vertices:,} vertices is outside the range from 1 to 2^62"
-        )
-    return float(factor), count
 
 
 def saturated(

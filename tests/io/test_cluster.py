@@ -2,6 +2,7 @@ import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pytest
 from cluster import cluster, wait_until  # noqa: F401
@@ -53,6 +54,20 @@ def test_frames_are_lazy_and_keep_their_own_seed():
     total = first.target.sum().compute(scheduler="sync")
     assert total == first.compute(scheduler="sync").target.sum()
     assert total != second.target.sum().compute(scheduler="sync")
+
+
+def test_features_of_many_graphs_run_on_the_workers(cluster):
+    graphs = [kg.KroneckerModel("0.9 0.6; 0.6 0.3", 6, directed=False).sample(i) for i in range(40)]
+    here = kg.KroneckerFeatures().fit_transform(graphs)
+    before = tasks_done(cluster)
+    with joblib.parallel_config(backend="dask", client=cluster.client):
+        there = kg.KroneckerFeatures(n_jobs=-1).fit_transform(graphs)
+    np.testing.assert_array_equal(there, here)
+    assert tasks_done(cluster) > before
+
+
+def tasks_done(cluster):
+    return sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
 def test_a_worker_killed_in_mid_run_costs_nothing(cluster, tmp_path):

@@ -12,6 +12,7 @@ from krongraph.cli.graph_options import open_graph
 from krongraph.errors import KrongraphError
 
 if TYPE_CHECKING:
+    from krongraph.graph import Graph
     from krongraph.model import KroneckerModel
     from krongraph.rmat import RMAT
 
@@ -83,30 +84,38 @@ class ModelOptions:
         elif self.initiator is not None and self.levels is None:
             model = self._smallest_that_holds_the_vertices()
         else:
-            model = self._base(console, seed, threads)
+            model, graph = self._base(console, seed, threads)
+            if self.levels is not None and self.levels != model.levels:
+                model, graph = self._with_levels(model), None
             if self._given("scale", "vertices"):
-                model = model.scaled(self.scale, vertices=self.vertices, densify=self.densify)
+                like = None if self.densify else graph
+                model = model.scaled(
+                    self.scale, vertices=self.vertices, densify=self.densify, like=like
+                )
         return model if self.noise is None else model.with_noise(self.noise, seed)
 
-    def _base(self, console: Console, seed: int, threads: int | None) -> "KroneckerModel":
+    def _base(
+        self, console: Console, seed: int, threads: int | None
+    ) -> "tuple[KroneckerModel, Graph | None]":
+        """The model before any resizing, and the graph if it was fitted here."""
         import krongraph as kg
-        from krongraph.source import checked_levels
 
         if self.initiator is not None:
-            return kg.KroneckerModel(self.initiator, self.levels, **self._kind())
+            return kg.KroneckerModel(self.initiator, self.levels, **self._kind()), None
         if self.like is None:
-            model = kg.load_model(self.model_file).replace(**self._kind())
-        else:
-            graph = open_graph(console, self.like, self.directed, None, None, None, None, threads)
-            fit = kg.fit(
-                graph, loops=self.loops, rng=seed, threads=threads, progress=console.progress
-            )
-            for note in (*fit.notes, f"Fitted {fit.model!r}"):
-                console.remark(note)
-            model = fit.model
-        if self.levels is None:
-            return model
+            return kg.load_model(str(self.model_file)).replace(**self._kind()), None
+        graph = open_graph(console, self.like, self.directed, None, None, None, None, threads)
+        fit = kg.fit(graph, loops=self.loops, rng=seed, threads=threads, progress=console.progress)
+        for note in (*fit.notes, f"Fitted {fit.model!r}"):
+            console.remark(note)
+        return fit.model, graph
+
+    def _with_levels(self, model: "KroneckerModel") -> "KroneckerModel":
+        from krongraph.source import checked_levels
+
         added = checked_levels(self.levels, model.size) - model.levels
+        if added > 0:
+            return model.scaled(vertices=model.n_vertices * model.size**added, densify=True)
         return model.scaled(float(model.size) ** added, densify=True)
 
     def _smallest_that_holds_the_vertices(self) -> "KroneckerModel":
