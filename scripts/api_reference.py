@@ -23,7 +23,7 @@ def prose(text):
     for paragraph in re.split(r"\n\n+", text.strip("\n")):
         if paragraph.startswith(">>>"):
             parts.append(f"```pycon\n{paragraph}\n```")
-        elif paragraph.startswith(" "):
+        elif paragraph.startswith((" ", "krongraph ")):
             parts.append(f"```text\n{textwrap.dedent(paragraph)}\n```")
         else:
             parts.append(escaped(paragraph.replace("``", "`")))

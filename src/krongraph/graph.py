@@ -11,6 +11,7 @@ from scipy import sparse
 
 from krongraph.errors import KrongraphError
 from krongraph.runtime.memory import require_memory
+from krongraph.runtime.threads import SERIAL, Workers, spans
 
 MAX_VERTICES = 2**31 - 1
 WEIGHTS_IGNORED = "Weights are ignored: an edge is present or absent."
@@ -151,11 +152,15 @@ def require_vertices(count: int) -> None:
     require_memory(40.0 * count, f"a graph of {count:,} vertices")
 
 
-def pattern_matrix(indices: np.ndarray, indptr: np.ndarray) -> sparse.csr_array:
+def pattern_matrix(
+    indices: np.ndarray, indptr: np.ndarray, workers: Workers = SERIAL
+) -> sparse.csr_array:
     """Wrap sorted, distinct column indices as a square matrix of ones."""
     index_type = np.int32 if len(indices) < 2**31 else np.int64
+    ones = np.empty(len(indices), np.int32)
+    workers.map(lambda span: ones[slice(*span)].fill(1), spans(len(ones), 2**22))
     parts = (
-        np.ones(len(indices), np.int32),
+        ones,
         indices.astype(index_type, copy=False),
         indptr.astype(index_type, copy=False),
     )

@@ -45,6 +45,9 @@ LAYOUTS = {
     "trailing separator on rows": ("source,target\n", "{},{},\n"),
     "reversed": ("Weight,Target Node,Source Node\n", "2,{1},{0}\n"),
     "index column": (",left,right\n", "9,{},{}\n"),
+    "qualified names": ("to_airport,from_airport\n", "{1},{0}\n"),
+    "lists in a column": ("", "{},{},x;y\n"),
+    "concatenated marks": ("", "\ufeff{},{}\n"),
     "numbered names": ("node_1,node_2\n", "{},{}\n"),
     "unknown names": ("id,caller,callee,seconds\n", "9,{},{},60\n"),
     "names in a comment": ("# time,source,target\n", "5,{},{}\n"),
@@ -129,6 +132,14 @@ def test_an_edge_that_is_commented_out_is_mentioned(saved):
     assert "Skipped 1 line beginning with #" in " ".join(graph.notes)
 
 
+def test_vertices_may_be_called_source_and_target(saved):
+    assert read_graph(saved("source,a\na,target\nsource,target\nb,a\n")).n_edges == 4
+
+
+def test_a_blank_row_does_not_make_a_title_of_the_first_edge(saved):
+    assert read_graph(saved("ann bo\n\ncy di\ndi ed\n")).n_edges == 3
+
+
 def test_a_repeated_header_is_no_edge(saved):
     graph = read_graph(saved("source,target\n1,2\nsource,target\n3,1\n"))
     assert edge_set(graph) == {(1, 2), (3, 1)}
@@ -211,6 +222,8 @@ def test_a_doubtful_first_row_needs_a_flag(saved, first):
         ("1,2,9\r" * 300 + "3,4", "line 301 .* 2 fields where 3"),
         ("Ann Lee\tBo\n" * 300 + "Ann Lee", "line 301 .* only one column"),
         ("1 2 3 4\n2 1\n3 1\n4 1 2\n", "adjacency list"),
+        ("a -> b\nb -> c\n", "--source 1 --target 3"),
+        ("e 1 2\ne 2 3\n", "--source 2 --target 3"),
         ("a,b\nb,\n", "line 2 .* nothing in column 2"),
         (",1,10\n2,3,5\n4,5,1\n6,7,1\n", "line 1 .* nothing in column 1"),
         ('a,b\nb,c\n"c,d\nd,e\n', "line 3 .* never closed"),

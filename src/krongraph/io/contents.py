@@ -1,6 +1,7 @@
 """The bytes of a file: from disk or standard input, and out of their compression and archive."""
 
 import bz2
+import codecs
 import gzip
 import io
 import json
@@ -161,8 +162,9 @@ def _read_all(stream: IO[bytes]) -> bytes:
 
 
 def plain_lines(data: bytes) -> bytes:
-    """Text without a byte-order mark, with every line ended by one line feed."""
-    data = data.removeprefix(b"\xef\xbb\xbf")
+    """Text without byte-order marks, with every line ended by one line feed."""
+    if b"\xef" in data:
+        data = data.replace(codecs.BOM_UTF8, b"")
     if b"\0" in data:
         raise KrongraphError("it is a binary file of no known format, or text that is not UTF-8")
     if b"\r" in data:

@@ -48,6 +48,8 @@ def _may_head(row: Row, above: list[Row], below: list[Row]) -> bool:
     """Whether a row with the usual names is a header, rather than a title or an edge of words."""
     if below and len(row.cells) > len(below[0].cells) and row.filled > _usual_width(below):
         return len(below) < 3 and not all(map(is_number, below[0].cells))
+    if any(set(other.cells[:2]) & set(row.cells[:2]) - {""} for other in above if other.filled > 1):
+        return False
     return sum(other.filled == row.filled for other in above) <= 3
 
 

@@ -21,6 +21,7 @@ _LINE = re.compile(rb"[^\n]+")
 _PLAIN_COMMENT = re.compile(r"[#%](\s|[#%]|$)")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM|NULL)!)")
 _TWO_INTEGERS = re.compile(r"-?\d+\s+-?\d+(\s|$)")
+_COMMA_FIRST = re.compile(r"[^,;]*,\S")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.I)
 _HINT = re.compile(rb'"?sep=([^\w\n])"?\n')
 TAIL = r" (#( [^\n]*)?|\{('[^\n]*)?\})$"
@@ -184,6 +185,8 @@ def _separator(lines: list[str]) -> str:
         return "\t" if tabbed and scores["\t"] >= scores[SPACES] else SPACES
     # Names hold spaces, so a separator that most lines have wins even if spaces agree as often.
     best = max(_SEPARATORS[:-1], key=scores.__getitem__)
+    if best == ";" and scores[","] == scores[";"] and all(map(_COMMA_FIRST.match, lines)):
+        best = ","
     share = sum(best in _prepared(line, SPACES if best != "\t" else best) for line in lines)
     outright = best != "\t" and 2 * share > len(lines)
     return best if outright or (share and scores[best] >= scores[SPACES]) else SPACES

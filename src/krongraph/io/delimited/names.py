@@ -9,6 +9,7 @@ _SOURCES = ("source", "src", "from", "origin", "sender", "citing", "follower", "
 _TARGETS = ("target", "dst", "to", "destination", "receiver", "cited", "followee", "endid")
 _MORE_TARGETS = ("dest", "tgt", "trg", "recipient", "followed")
 _AFFIX = "(node|vertex|user|n?id|name|label|index|idx|s)"
+_QUALIFIED = re.compile(r"([a-z]{0,30}?)(source|src|from|origin)([a-z]{0,30})")
 _NUMBERED = re.compile(r"(.+)1 (?:\1)2|(.+)a \2b|()u v|()i j")
 _VERTEX_STEMS = ("", "node", "nodeid", "vertex", "id", "v", "user", "userid")
 _ROW_NUMBERS = re.compile(r"(edge|row)?(id|index|number|no)?|unnamed\d+|indexlevel\d+")
@@ -47,12 +48,23 @@ def usual_ends(names: list[str]) -> tuple[int, int] | None:
     keys = [key(name) for name in names]
     source, target = _either_end(keys)
     if source is None or target is None:
-        return None
+        return _mirrored_names(keys)
     for source_word, target_word in zip(_SOURCES, _TARGETS, strict=True):
         first, second = _find(keys, source_word), _find(keys, target_word)
         if first is not None and second is not None:
             return first, second
     return source, target
+
+
+def _mirrored_names(keys: list[str]) -> tuple[int, int] | None:
+    """Two columns named alike but for the end, such as from_airport and to_airport."""
+    for index, name in enumerate(keys):
+        if match := _QUALIFIED.fullmatch(name):
+            before, word, after = match.groups()
+            other = before + _TARGETS[_SOURCES.index(word)] + after
+            if len(before + after) > 2 and other in keys:
+                return index, keys.index(other)
+    return None
 
 
 def numbered_stem(first: str, second: str) -> str | None:

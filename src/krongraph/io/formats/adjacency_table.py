@@ -46,7 +46,8 @@ def is_adjacency_table(table: Table) -> bool:
     if shape == (True, True):
         return True
     square = [_entries(row.cells[shape[1] :]) for row in rows[shape[0] :]] if shape else []
-    if shape and {np.shape(entries) for entries in square} == {np.shape(square[0])} - {()}:
+    lengths = {-1 if entries is None else len(entries) for entries in square}
+    if shape and len(lengths) == 1 and -1 not in lengths:
         values = np.array(square)[:, : count - shape[0]]
         ids = values[:, : 2 - shape[1]]
         if values.shape[1] > _WIDEST_EDGE_LIST or np.isin(values, (0, 1)).all():

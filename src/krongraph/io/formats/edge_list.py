@@ -32,6 +32,8 @@ def read_edge_list(table: Table, request: Request) -> Listing:
     listing = list_edges(sources, targets, request.workers)
     if request.header is None and heading.names is None:
         _check_first_row(table, heading, listing)
+    if heading.names is None and request.source is None and request.target is None:
+        _check_columns(heading, listing)
     konect = next(filter(None, map(_KONECT.match, table.comments)), None)
     notes = listing.notes + _count_notes(table, listing)
     if konect and konect[1] == "bip":
@@ -141,6 +143,20 @@ def _check_first_row(table: Table, heading: Heading, listing: Listing) -> None:
         f"line {table.line(first)} ({table.separator.join(first.cells)[:60]!r}) {doubt}. "
         "Pass --header to skip it, or --no-header to read it as an edge"
     )
+
+
+def _check_columns(heading: Heading, listing: Listing) -> None:
+    """Refuse rows such as "a -> b" or "e 1 2", whose first two columns are not the edge's ends."""
+    if heading.width < 3 or len(listing.sources) < 2:
+        return
+    first = heading.rows[0].cells
+    for index, ends in enumerate((listing.sources, listing.targets)):
+        alike = first[2] and is_number(first[1 - index]) == is_number(first[2])
+        if alike and not is_number(first[index]) and ends.min() == ends.max():
+            raise KrongraphError(
+                f"column {index + 1} is {first[index]!r:.40} in every row. If that is no vertex, "
+                f"pass --source {2 - index} --target 3; if it is, --source 1 --target 2"
+            )
 
 
 def _opens_with_lone_pair(listing: Listing) -> bool:
