@@ -14,11 +14,11 @@ from krongraph.fitting.denoise.randomized import randomized_triples, subspace_wi
 from krongraph.fitting.denoise.theory import rank_bound, shrink
 from krongraph.graph import Graph
 from krongraph.initiator import MAX_SIZE
-from krongraph.model import checked_levels, require_room
 from krongraph.runtime.memory import require_memory
 from krongraph.runtime.progress import Progress, silent
 from krongraph.runtime.seeds import Rng, as_generator
 from krongraph.runtime.threads import Workers
+from krongraph.source import checked_levels, require_room
 
 
 class Denoised(NamedTuple):

@@ -10,8 +10,9 @@ import numpy as np
 from krongraph.errors import KrongraphError
 from krongraph.fitting.denoise.digits import digit_table, indicators
 from krongraph.fitting.denoise.lowrank import LowRank
-from krongraph.model import KroneckerModel, checked_levels
+from krongraph.model import KroneckerModel
 from krongraph.runtime.memory import require_memory
+from krongraph.source import checked_levels
 
 
 class LinearizationError(NamedTuple):
