@@ -165,6 +165,8 @@ def test_a_look_alike_has_the_edges_and_vertices_of_the_graph_times_the_scale(ge
         ("model.json --json -o -", "needs -o"),
         ("model.json --parts 2 -o -", "need a folder"),
         ("model.json --format txt -o model.json", "already uses"),
+        ("model.json --scheduler bad://127.0.0.1", "Dask"),
+        (shlex.quote(__file__), "give --like"),
         ("model.json --format xls", "must be one of"),
     ],
 )

@@ -123,7 +123,11 @@ def remote(job: Job, client: Any) -> Iterator[RemoteJob]:
     distributed = _from_dask("distributed")
     with ExitStack() as stack:
         if isinstance(client, str):
+            # Our own client's failures end in one error, with no need of its logged tracebacks.
+            stack.enter_context(distributed.utils.silence_logging_cmgr(logging.CRITICAL))
             try:
+                # A client that fails on a malformed address takes long to close.
+                distributed.comm.get_address_host_port(client)
                 connected = distributed.Client(
                     client, timeout=_CONNECT_SECONDS, set_as_default=False
                 )
@@ -136,10 +140,12 @@ def remote(job: Job, client: Any) -> Iterator[RemoteJob]:
             raise KrongraphError(f"client must be a Dask Client or an address, not {client!r:.60}")
         if not client.nthreads():
             logging.getLogger("krongraph").warning("The scheduler has no workers yet; waiting.")
+        lost = distributed.KilledWorker, distributed.comm.CommClosedError, CancelledError
         try:
             yield RemoteJob(job, client)
-        except (distributed.KilledWorker, CancelledError, ImportError) as error:
-            raise KrongraphError(f"the Dask cluster could not finish the job: {error}") from error
+        except (*lost, ImportError) as error:
+            reason = " ".join(str(error).split())
+            raise KrongraphError(f"the Dask cluster could not finish the job: {reason}") from error
 
 
 def _from_dask(module: str) -> Any:

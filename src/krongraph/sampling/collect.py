@@ -34,7 +34,8 @@ def collect(sampler: Sampler, threads: int | None = None) -> Graph:
         indices, indptr = _compress_rows(blocks, n, expected)
         if not sampler.directed:
             indices, indptr = _mirror(indices, indptr, workers)
-    return Graph(pattern_matrix(indices, indptr), sampler.directed, np.arange(n))
+        adjacency = pattern_matrix(indices, indptr, workers)
+    return Graph(adjacency, sampler.directed, np.arange(n))
 
 
 def _sorted_blocks(sampler: Sampler, workers: Workers) -> Iterator[np.ndarray]:

@@ -166,7 +166,9 @@ def generate(
     elif not piped:
         print(_summary(written, model.n_vertices, model.directed, output, only))
         # A fit often has more vertices than its graph, whose edge list hides the isolated ones.
-        if (model_file or like) and (isolated := model.expected_isolated()) > model.n_vertices / 50:
+        if (model_file or like) and (
+            isolated := model.expected_isolated()
+        ) > 1 + model.n_vertices / 50:
             print(f"About {model.n_vertices - isolated:,.0f} of the vertices have an edge.")
 
 
