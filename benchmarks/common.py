@@ -77,5 +77,5 @@ def run_kronfit(program, edge_list, *flags):
         arguments = [Path(program).resolve(), f"-i:{Path(edge_list).resolve()}", "-o:fit", *flags]
         seconds, _, log = run_process(arguments, cwd=folder)
         matrix = re.search(r"Estimated initiator\s*(\[.*\])", Path(folder, "fit").read_text())[1]
-    value = float(re.findall(r"Current LL:\s*(\S+?),?\s", log)[-1])
+    value = float(re.findall(r"currLL:\s*([^\s,]+)", log)[-1])
     return seconds, np.asarray(as_initiator(matrix)), value

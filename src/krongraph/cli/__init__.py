@@ -1,24 +1,24 @@
 """The ``krongraph`` command."""
 
+import gc
 import os
-import pkgutil
 import signal
 import sys
-import threading
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from krongraph.cli import commands
 from krongraph.errors import KrongraphError
+
+COMMANDS = ("info", "fit", "generate", "compare", "spectrum", "predict", "features", "classify")
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        import krongraph
 
-        print(f"krongraph {version('krongraph')}")
+        print(f"krongraph {krongraph.__version__}")
         raise typer.Exit
 
 
@@ -39,18 +39,15 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for found in pkgutil.iter_modules(commands.__path__):
-        app.command()(getattr(import_module(f"{commands.__name__}.{found.name}"), found.name))
+    for name in COMMANDS:
+        app.command()(getattr(import_module(f"krongraph.cli.commands.{name}"), name))
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends in one line on standard error and exit status 1."""
-    # Our own threads do the parallel work; a pool of BLAS threads would only cost time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if threading.current_thread() is threading.main_thread():
-        # A job's time limit then unwinds like Ctrl-C, and leaves no draft of an output.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if arguments is None:
+        _own_the_process()
     try:
         build_app()(arguments, prog_name="krongraph")
     except KrongraphError as error:
@@ -60,3 +57,18 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"error: {where}{error.strerror or error}")
     except MemoryError:
         sys.exit("error: the job does not fit in the memory available")
+    finally:
+        if arguments is None:
+            gc.freeze()
+
+
+def _own_the_process() -> None:
+    """Settings that a command may make and a library may not."""
+    # Our own threads do the parallel work; a pool of BLAS threads would only cost time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte, which counts against a memory cap.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Collecting among the objects of the imports, and again at exit, takes a fifth of a second.
+    gc.set_threshold(200_000)
+    # A job's time limit then unwinds like Ctrl-C, and leaves no draft of an output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

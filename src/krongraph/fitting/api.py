@@ -15,9 +15,10 @@ from krongraph.fitting.survey import decide_loops
 from krongraph.graph import Graph
 from krongraph.initiator import MAX_SIZE, as_initiator
 from krongraph.io.reading import load_graph
-from krongraph.model import KroneckerModel, checked_levels, require_room
+from krongraph.model import KroneckerModel
 from krongraph.runtime.progress import Progress, silent
 from krongraph.runtime.seeds import Rng, as_generator
+from krongraph.source import checked_levels, require_room
 
 
 def fit(

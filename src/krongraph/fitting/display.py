@@ -47,10 +47,12 @@ def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
         figures = f"{test['chi_square']:,.0f} on {max(test['degrees_of_freedom'], 0)} d.f."
         yield "Motif test", f"the graph is {verdict} from the model (chi-square {figures})"
     if "scores" in summary:
-        table = ["size  held-out log-likelihood an edge"]
+        table = ["size  log-likelihood of a held-out edge   of the motif counts"]
         for score in summary["scores"]:
-            chosen = "  <- chosen" * (score["size"] == len(summary["initiator"]))
-            table.append(f"{score['size']:<6}{score['value']:.3f} +- {score['stderr']:.3f}{chosen}")
+            held_out = f"{score['value']:.3f} +- {score['stderr']:.3f}"
+            motifs = "-" if score["motifs"] is None else f"{score['motifs']:.1f}"
+            chosen = "<- chosen" * (score["size"] == len(summary["initiator"]))
+            table.append(f"{score['size']:<6}{held_out:<36}{motifs:<10}{chosen}")
         yield "Sizes", "\n".join(table)
     if "X" in summary:
         rows = "; ".join(" ".join(f"{entry:.4g}" for entry in row) for row in summary["X"])

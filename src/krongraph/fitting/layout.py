@@ -12,7 +12,7 @@ from krongraph.fitting.request import Request
 from krongraph.fitting.survey import Survey
 
 MOST_UNLISTED = 2.5
-"""All vertices for each listed one. A tail heavier than the model's would call for no end of them."""
+"""All vertices for each listed one. A tail heavier than the model's calls for no end of them."""
 _NEARLY_FULL = 0.04
 
 

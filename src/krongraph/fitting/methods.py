@@ -1,5 +1,6 @@
 """The methods moments, likelihood and auto, each from a survey to a result."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +13,9 @@ from krongraph.fitting.layout import Layout, choose_layout
 from krongraph.fitting.likelihood.chain import Chain
 from krongraph.fitting.likelihood.em import settle
 from krongraph.fitting.likelihood.stages import maximise_likelihood
-from krongraph.fitting.likelihood.start import start_chain
-from krongraph.fitting.moments.uncertainty import uncertainty_of
+from krongraph.fitting.likelihood.start import chain_at, start_chain
+from krongraph.fitting.moments.labels import use_labels
+from krongraph.fitting.moments.uncertainty import Uncertainty, uncertainty_of
 from krongraph.fitting.parameters import HIGHEST, LOWEST
 from krongraph.fitting.request import Request
 from krongraph.fitting.result import FitResult, MotifTest
@@ -22,53 +24,71 @@ from krongraph.graph import Graph
 from krongraph.initiator import format_initiator
 from krongraph.model import KroneckerModel
 
+_DECISIVE = 0.3
+"""A gain in log-likelihood for each edge that no slow mixing of a chain accounts for."""
+
 
 def fit_graph(graph: Graph, request: Request) -> FitResult:
     """Fit by any method but denoise."""
     survey = survey_of(graph, request)
+    result, test = _fit_surveyed(survey, request), None
+    if (moments := survey.moments) is not None and moments.degrees_of_freedom > 0:
+        test = MotifTest(moments.chi_square, moments.degrees_of_freedom, not moments.consistent)
+    if survey.consistent and request.size > 2 and request.method != "moments":
+        # With few counts to spare, a large initiator can match those of almost any graph.
+        unguided = _fit_surveyed(survey._replace(moments=None), request)
+        gain = (unguided.rescored("censored") - result.rescored("censored")) / survey.n_edges
+        if gain > _DECISIVE:
+            result, test = unguided, test and test._replace(distinguishable=True)
+    return replace(result, motif_test=test, notes=(*survey.notes, *result.notes))
+
+
+def _fit_surveyed(survey: Survey, request: Request) -> FitResult:
     layout = choose_layout(survey, request)
     trusted = survey.consistent and layout.rule == "uniform"
     if request.method == "moments" or (request.method == "auto" and trusted):
-        result = _by_moments(survey, layout, request)
-    else:
-        result = _by_likelihood(survey, layout, request)
-    test = None
-    if (moments := survey.moments) is not None:
-        test = MotifTest(moments.chi_square, moments.degrees_of_freedom, not moments.consistent)
-    return replace(result, motif_test=test, notes=(*survey.notes, *result.notes))
+        return _by_moments(survey, layout, request)
+    return _by_likelihood(survey, layout, request)
 
 
 def _by_moments(survey: Survey, layout: Layout, request: Request) -> FitResult:
     assert survey.moments is not None
-    solution = survey.moments.solution
-    stderr, rival, unidentified = uncertainty_of(solution)
-    model = _model(survey, layout, solution.initiator)
-    model = match_edges(model, survey.n_edges, HIGHEST)
-    notes = []
-    if request.method == "auto":
+    solution, auto, notes = survey.moments.solution, request.method == "auto", []
+    if auto:
         notes.append("Chose moments: the motif counts agree with the model, and they cannot stick.")
     if request.init is not None:
         notes.append("The starting initiator is not needed; --method likelihood would use it.")
     if not survey.consistent:
         notes.append("No initiator gives these motif counts, so the estimate is a compromise.")
-    if rival is not None:
-        order = canonical_order(rival)
-        notes.append(
-            f"A rival initiator fits about as well: {format_initiator(rival[order][:, order])}. "
-            "The standard errors allow for it."
-        )
-    if unidentified:
-        notes.append(
-            f"The motif counts leave {unidentified} of the {solution.equations.parameters.count} "
-            "combinations of entries unidentified; see the standard errors."
-        )
+    if auto and (labelled := use_labels(survey.graph, solution)):
+        initiator, stderr, in_place, start = labelled
+        notes.append(f"About {in_place:.0%} of the labels are positions, which sharpens the fit.")
+    else:
+        initiator, start, doubts = solution.initiator, None, uncertainty_of(solution)
+        stderr, notes = doubts.stderr, [*notes, *_doubts(doubts)]
+    model = match_edges(_model(survey, layout, initiator), survey.n_edges, HIGHEST)
     figures: dict[str, Any] = {"converged": bool(solution.optima.settled[0])}
-    if request.method == "auto":
+    if auto:
         initiator = np.clip(model.initiator, LOWEST, HIGHEST)
-        chain = start_chain(survey, layout, initiator, request, free=True)
+        if start is None:
+            chain = start_chain(survey, layout, initiator, request, free=True)
+        else:
+            chain = chain_at(survey.skeleton, model, start, request)
         trace, _ = settle(chain, initiator, request.effort, request.progress)
         figures |= {"positions": chain.graph_positions(), "trace": trace}
     return finish(survey.graph, model, "moments", stderr, request, notes=tuple(notes), **figures)
+
+
+def _doubts(doubts: Uncertainty) -> Iterator[str]:
+    if doubts.rival is not None:
+        order = canonical_order(doubts.rival)
+        rival = format_initiator(doubts.rival[order][:, order].round(2))
+        yield f"A rival initiator fits about as well: {rival}. The standard errors allow for it."
+    if doubts.unidentified:
+        yield (
+            f"Not identified: the motif counts leave {doubts.unidentified} of the combinations of "
+            "entries open. The standard errors show which entries they involve."
+        )
 
 
 def _by_likelihood(survey: Survey, layout: Layout, request: Request) -> FitResult:
@@ -79,13 +99,20 @@ def _by_likelihood(survey: Survey, layout: Layout, request: Request) -> FitResul
         model = match_edges(model, survey.n_edges, HIGHEST)
         why = "the motif counts rule out a true Kronecker graph"
         if survey.moments is None or survey.consistent:
-            why = "moments do not cover this " + ("rule" if survey.consistent else "size")
+            why = f"motif counts cannot settle this {'rule' if survey.consistent else 'size'}"
         notes.append(
             f"Chose likelihood: {why}. The fit is held to the graph's number of edges"
             f", which costs {run.constraint_cost:,.0f} of log-likelihood at these positions."
         )
     elif survey.consistent:
         notes.append("The chain can stick on a true Kronecker graph; --method auto would not.")
+    if survey.loops and request.loops is None:
+        drawn = model.expected_edges() - model.replace(loops=False).expected_edges()
+        if drawn > 4 * survey.graph.n_loops + 0.01 * survey.n_edges + 20:
+            notes.append(
+                f"Samples have about {drawn:,.0f} loops, and the graph {survey.graph.n_loops:,} "
+                "(--no-loops leaves them out)."
+            )
     if not run.converged:
         notes.append("The fit was still moving when it stopped; raise --effort.")
     return finish(

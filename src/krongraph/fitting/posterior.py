@@ -5,10 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from krongraph.algebra.chunks import chunks_of
-from krongraph.algebra.classes import class_degrees, degree_classes
 from krongraph.errors import KrongraphError
-from krongraph.fitting.likelihood.chain import Chain
-from krongraph.fitting.likelihood.start import require_chain
+from krongraph.fitting.likelihood.start import chain_at
 from krongraph.fitting.parameters import HIGHEST, LOWEST
 from krongraph.fitting.request import MAX_CHAIN_SIZE, Request
 from krongraph.fitting.result import FitResult
@@ -21,22 +19,12 @@ DRAWS = 40
 
 def posterior_positions(result: FitResult, draws: int, request: Request) -> Iterator[np.ndarray]:
     """Continue the chain from a fit's positions, with its initiator held."""
-    model, graph, rng = result.model, result.graph, request.rng
-    size, levels, positions = model.size, model.levels, result.require_positions()
-    if size > MAX_CHAIN_SIZE:
+    model, graph = result.model, result.graph
+    if model.size > MAX_CHAIN_SIZE:
         raise KrongraphError(f"positions are drawn for sizes of at most {MAX_CHAIN_SIZE}")
-    require_chain(size, levels, graph.n_vertices, graph.n_edges)
     skeleton = skeleton_of(graph if model.loops else graph.without_loops())
+    chain = chain_at(skeleton, model, result.require_positions(), request)
     initiator = np.clip(model.initiator, LOWEST, HIGHEST)
-
-    # The vertices that the graph omits lie where a vertex is likely to be isolated.
-    spare = np.setdiff1d(np.arange(model.n_positions), positions, assume_unique=True)
-    degrees = class_degrees(initiator, levels)[degree_classes(size, levels).of_positions()[spare]]
-    degrees *= (1 + graph.directed) * model.n_vertices / model.n_positions
-    likeliest = np.argsort(degrees - rng.gumbel(size=len(spare)))
-    omitted = spare[likeliest[: max(model.n_vertices - graph.n_vertices, 0)]]
-    taken = np.append(positions[skeleton.order], omitted)
-    chain = Chain(skeleton, size, levels, taken, model.loops, False, rng, request.workers)
     for draw in range(draws):
         request.progress("Averaging over positions", draw, draws)
         chain.step(initiator)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from krongraph.algebra.heavy import heavy_count_bound, heavy_pairs
 from krongraph.errors import KrongraphError, require_integer
@@ -85,35 +86,39 @@ def _rows(graph: Graph, pairs: Any) -> tuple[np.ndarray, ...]:
 
 
 def _candidates(result: FitResult, drawn: list[np.ndarray], top: int) -> tuple[np.ndarray, ...]:
-    """Absent pairs that are heavy in some draw, as any pair with a high mean must be.
+    """The absent pairs that gather the most probability in the draws where they are heavy.
 
     Pairs of hubs are added for a model so flat that no pair stands out.
     """
     model, graph, n = result.model, result.graph, result.graph.n_vertices
-    initiators, wanted = model.initiators.copy(), 40 * top + 100_000
-    wanted *= min(model.n_positions / n, 4) ** 2
+    initiators, wanted = model.initiators.copy(), 40 * top + 50_000 + graph.n_edges
     thresholds = np.geomspace(1, 1e-12, 400)
     too_many = np.searchsorted([heavy_count_bound(initiators, each) for each in thresholds], wanted)
-    tails, heads, _ = heavy_pairs(initiators, thresholds[max(too_many - 1, 0)])
-    keys = []
+    tails, heads, heavy = heavy_pairs(initiators, thresholds[max(too_many - 1, 0)])
+    gathered = sparse.csr_array((n, n))
     for positions in drawn:
         occupants = np.full(model.n_positions, -1)
         occupants[positions] = np.arange(n)
-        keys.append(_absent(graph, occupants[tails], occupants[heads]))
+        gathered += _absent(graph, occupants[tails], occupants[heads], heavy)
+    found = gathered.tocoo()
+    best = np.argsort(-found.data, kind="stable")[: 10 * top + 5000]
+    shortlist = _absent(graph, found.row[best], found.col[best], found.data[best])
+
     by_degree, count = np.argsort(-graph.degrees, kind="stable"), int(np.sqrt(2 * top)) + 2
     while True:
-        hubs = by_degree[:count]
-        among = _absent(graph, np.repeat(hubs, len(hubs)), np.tile(hubs, len(hubs)))
-        if len(among) >= top or count >= n:
-            return np.divmod(np.unique(np.concatenate([among, *keys])), n)
+        sources, targets = np.meshgrid(by_degree[:count], by_degree[:count])
+        among = _absent(graph, sources.ravel(), targets.ravel(), np.ones(sources.size))
+        if among.nnz >= top or count >= n:
+            return (shortlist + among).nonzero()
         count *= 2
 
 
-def _absent(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The keys of those pairs of distinct vertices that are not edges, each undirected one once."""
-    valid = (np.minimum(sources, targets) >= 0) & (
-        sources != targets if graph.directed else sources < targets
-    )
-    sources, targets = sources[valid], targets[valid]
-    present = graph.adjacency[sources, targets] if len(sources) else sources
-    return (sources * graph.n_vertices + targets)[present == 0]
+def _absent(
+    graph: Graph, sources: np.ndarray, targets: np.ndarray, values: np.ndarray
+) -> sparse.csr_array:
+    """The values at the pairs of distinct vertices that are not edges; undirected ones once."""
+    apart = sources != targets if graph.directed else sources < targets
+    valid = apart & (np.minimum(sources, targets) >= 0)
+    pairs = sources[valid].astype(np.int32), targets[valid].astype(np.int32)
+    matrix = sparse.csr_array((values[valid], pairs), shape=graph.adjacency.shape)
+    return matrix - matrix * graph.adjacency

@@ -30,6 +30,8 @@ class Score(NamedTuple):
     value: float
     stderr: float
     """Of the difference from the best model in the table."""
+    motifs: float | None = None
+    """The log-likelihood of the motif counts, for a size that explains them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,10 +14,11 @@ from krongraph.algebra.likelihood import series_over_pairs
 from krongraph.errors import KrongraphError
 from krongraph.fitting.given import place_vertices
 from krongraph.fitting.methods import fit_graph
-from krongraph.fitting.moments.estimate import MAX_MOMENT_SIZE
+from krongraph.fitting.moments.estimate import CLEARLY_WORSE, MAX_MOMENT_SIZE
 from krongraph.fitting.posterior import DRAWS, posterior_positions, probabilities_at
 from krongraph.fitting.request import Request, workers_for
 from krongraph.fitting.result import FitResult, Score
+from krongraph.fitting.survey import survey_of
 from krongraph.graph import Graph
 from krongraph.io.reading import load_graph
 from krongraph.model import KroneckerModel
@@ -66,17 +67,31 @@ def fit_best_size(graph: Graph, request: Request) -> FitResult:
         fit_graph(rest, replace(request, size=size, method=method, motifs="full")) for size in sizes
     ]
     scores = _scores(trials, held, request)
-    best = max(score.value for score in scores)
-    tied = [score.size for score in scores if best - score.value <= 2 * score.stderr]
-    size, why = tied[0], "the smallest whose held-out likelihood is within two errors of the best"
-    agreeing = [t.model.size for t in trials if t.motif_test and not t.motif_test.distinguishable]
-    if agreeing and agreeing[0] != size:
-        # On a true Kronecker graph the scores differ by how well each chain mixes, and no more.
-        size, why = agreeing[0], "the smallest that explains the motif counts in full"
+    plausible = [t.model.size for t in trials if t.motif_test and not t.motif_test.distinguishable]
+    deviances = _motif_deviances(graph, plausible, request)
+    if deviances:
+        # On a true Kronecker graph the held-out scores differ only by how well each chain mixes.
+        least = min(deviances.values())
+        size = min(size for size, each in deviances.items() if each <= least + CLEARLY_WORSE)
+        why = "the motif counts are Kronecker, and no larger size makes them clearly likelier"
+    else:
+        best = max(score.value for score in scores)
+        size = min(score.size for score in scores if best - score.value <= 2 * score.stderr)
+        why = "the smallest whose held-out likelihood is within two standard errors of the best"
+    scores = [
+        score._replace(motifs=-deviances[score.size] / 2) if score.size in deviances else score
+        for score in scores
+    ]
     result = fit_graph(graph, replace(request, size=size))
-    return replace(
-        result, scores=tuple(scores), notes=(f"Chose size {size}: {why}.", *result.notes)
-    )
+    notes = (f"Chose size {size}: {why}.", *result.notes)
+    return replace(result, scores=tuple(scores), notes=notes)
+
+
+def _motif_deviances(graph: Graph, sizes: list[int], request: Request) -> dict[int, float]:
+    """For the sizes that explain the motif counts, -2 times the log-likelihood of those counts."""
+    plain = replace(request, loops=False, motifs="full", method="auto")
+    found = {size: survey_of(graph, replace(plain, size=size)).moments for size in sizes}
+    return {size: fit.solution.deviance for size, fit in found.items() if fit and fit.consistent}
 
 
 def _scores(fits: list[FitResult], held: tuple[np.ndarray, ...], request: Request) -> list[Score]:

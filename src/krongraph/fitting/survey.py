@@ -32,7 +32,7 @@ class Survey(NamedTuple):
     """Without loops, if they are left out."""
     loops: bool
     moments: MomentEstimate | None
-    """None for a size beyond the moments' reach."""
+    """None for a size beyond the moments' reach, and where nothing depends on them."""
     notes: tuple[str, ...]
 
     @property
@@ -57,7 +57,8 @@ def survey_of(graph: Graph, request: Request) -> Survey:
     """Count and fit the motifs, and settle whether the model has loops."""
     request.progress("Counting motifs", 0, None)
     skeleton, moments = skeleton_of(graph), None
-    if request.size <= MAX_MOMENT_SIZE:
+    started = request.method == "likelihood" and request.init is not None
+    if request.size <= MAX_MOMENT_SIZE and not (started and request.vertices != "auto"):
         moments = _fit_motifs(graph, skeleton, request)
     loops, notes = decide_loops(graph, request, moments)
     if not loops:
@@ -83,7 +84,7 @@ def _fit_motifs(graph: Graph, skeleton: Skeleton, request: Request) -> MomentEst
 def decide_loops(
     graph: Graph, request: Request, moments: MomentEstimate | None = None
 ) -> tuple[bool, tuple[str, ...]]:
-    """Keep loops unless there are none, or far more than the other edges would lead one to expect."""
+    """Keep loops unless there are none, or far more than the other edges lead one to expect."""
     count, loops = graph.n_loops, request.loops
     if count == graph.n_edges and not loops:
         raise KrongraphError("every edge of the graph is a loop, so there is nothing to fit")

@@ -9,7 +9,9 @@ from krongraph.errors import KrongraphError
 from krongraph.fitting.layout import Layout
 from krongraph.fitting.likelihood.chain import Chain
 from krongraph.fitting.request import Request
+from krongraph.fitting.skeleton import Skeleton
 from krongraph.fitting.survey import Survey
+from krongraph.model import KroneckerModel
 from krongraph.runtime.memory import require_memory
 from krongraph.runtime.seeds import draw_seed
 
@@ -43,6 +45,22 @@ def start_chain(
     occupied = np.flatnonzero(draw_occupied(size, levels, quotas, draw_seed(rng)))
     taken = _by_degree(occupied, initiator, levels, rng)
     return Chain(survey.skeleton, size, levels, taken, survey.loops, free, rng, request.workers)
+
+
+def chain_at(
+    skeleton: Skeleton, model: KroneckerModel, positions: np.ndarray, request: Request
+) -> Chain:
+    """A chain from given positions. Vertices that the graph omits go where few edges are due."""
+    size, levels, rng = model.size, model.levels, request.rng
+    require_chain(size, levels, len(positions), len(skeleton.neighbours))
+    spare = np.flatnonzero(np.bincount(positions, minlength=model.n_positions) == 0)
+    classes = degree_classes(size, levels).of_positions()[spare]
+    degrees = class_degrees(model.initiator, levels)[classes]
+    degrees *= (1 + model.directed) * model.n_vertices / model.n_positions
+    likeliest = np.argsort(degrees - rng.gumbel(size=len(spare)))
+    omitted = spare[likeliest[: max(model.n_vertices - len(positions), 0)]]
+    taken = np.append(positions[skeleton.order], omitted)
+    return Chain(skeleton, size, levels, taken, model.loops, False, rng, request.workers)
 
 
 def resized_chain(chain: Chain, layout: Layout, initiator: np.ndarray, request: Request) -> Chain:

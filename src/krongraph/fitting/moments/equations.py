@@ -66,7 +66,7 @@ class Equations:
         return np.diag(weights)
 
     def whitening(self, point: np.ndarray) -> np.ndarray:
-        """The matrix that turns the counts' deviations at `point` into independent standard ones."""
+        """The matrix that makes the counts' deviations at `point` independent and standard."""
         initiator, share = self.parameters.unpack(point), self.shares(point[None])[0]
         full = covariance_of(self.counts.motifs, self.size)(initiator, self.levels, share)
         if self.share is not None and self.share < 1:

@@ -10,7 +10,7 @@ from krongraph.fitting.moments.equations import Counts, Equations
 from krongraph.fitting.moments.motifs import loop_motif
 
 MAX_MOMENT_SIZE = 4
-_CLEARLY_WORSE = 10.0
+CLEARLY_WORSE = 10.0
 """In units of chi-square."""
 _HOPELESS = 30_000.0
 """A chi-square that no further search will bring near its degrees of freedom."""
@@ -95,7 +95,7 @@ def estimate_moments(
                 solutions.append(_refine(_rough(fixed)))
             solutions.append(_refine(pilot))
     best = min(solution.deviance for solution in solutions)
-    chosen = next(each for each in solutions if each.deviance <= best + _CLEARLY_WORSE)
+    chosen = next(each for each in solutions if each.deviance <= best + CLEARLY_WORSE)
     if not _tested(chosen).consistent:
         chosen = min(solutions, key=lambda solution: solution.cost)
     tested = _tested(chosen)
@@ -111,7 +111,7 @@ def with_loops(estimate: MomentEstimate, n_loops: int) -> MomentEstimate:
     )
     extended = Equations(counts, equations.size, equations.levels, equations.share)
     sharper = _tested(_refine(Solution(extended, optima, None)))
-    agrees = sharper.consistent and sharper.chi_square < estimate.chi_square + 1.5 * _CLEARLY_WORSE
+    agrees = sharper.consistent and sharper.chi_square < estimate.chi_square + 1.5 * CLEARLY_WORSE
     return sharper if agrees else estimate
 
 
