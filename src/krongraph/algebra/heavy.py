@@ -54,6 +54,8 @@ def _descend(
 def heavy_count_bound(initiators: np.ndarray, threshold: float) -> float:
     """A Chernoff bound on the number of pairs with p > threshold."""
     powers = np.array([0.0, 0.5, 1, 2, 3, 5, 8, 16, 64, 256, 4096, 65536])
-    with np.errstate(divide="ignore"):
-        sums = np.log((initiators ** powers[:, None, None, None]).sum(axis=(2, 3))).sum(axis=1)
-    return float(np.exp((sums - powers * np.log(threshold)).min()))
+    # Dividing by each level's largest entry keeps the high powers from underflowing to zero.
+    largest = np.maximum(initiators.max(axis=(1, 2), keepdims=True), 1e-300)
+    sums = ((initiators / largest) ** powers[:, None, None, None]).sum(axis=(2, 3))
+    logs = np.log(np.maximum(sums, 1)).sum(axis=1)
+    return float(np.exp((logs + powers * (np.log(largest).sum() - np.log(threshold))).min()))

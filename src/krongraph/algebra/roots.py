@@ -6,15 +6,20 @@ import numpy as np
 
 
 def solve_increasing(
-    function: Callable[[float], float], low: float, high: float, start: float, slope: float
+    function: Callable[[float], float],
+    low: float,
+    high: float,
+    start: float,
+    slope: float,
+    tolerance: float = 1e-6,
 ) -> float:
-    """The root of an increasing function, to 1e-6 in its value, or the end nearest to one.
+    """The root of an increasing function, to `tolerance` in its value, or the end nearest to one.
 
     Secant steps from `start`, the first by the guessed `slope`, kept within a bracket.
     """
     here, miss, bracket = start, function(start), [-np.inf, np.inf]
     for _ in range(60):
-        if abs(miss) < 1e-6:
+        if abs(miss) < tolerance:
             break
         bracket[int(miss > 0)] = here
         there = min(max(here - miss / slope, low), high)

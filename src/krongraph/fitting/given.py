@@ -33,7 +33,7 @@ def fit_at_positions(graph: Graph, given: Any, request: Request) -> FitResult:
     if positions.dtype.kind not in "iu" or positions.shape != (graph.n_vertices,):
         raise KrongraphError(f"known positions must be {graph.n_vertices:,} integers, one a vertex")
     size, (loops, notes) = request.size, decide_loops(graph, request)
-    levels = request.levels or levels_needed(int(positions.max()) + 1, size)
+    levels = request.levels or levels_needed(max(int(positions.max()) + 1, len(positions)), size)
 
     def fitted(vertices: str) -> FitResult:
         count = size**levels if vertices == "padded" else graph.n_vertices

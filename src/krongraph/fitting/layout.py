@@ -7,7 +7,7 @@ import numpy as np
 
 from krongraph.algebra.expectations import expected_listed
 from krongraph.algebra.kronecker import levels_needed
-from krongraph.calibration import solve_increasing
+from krongraph.algebra.roots import solve_increasing
 from krongraph.fitting.request import Request
 from krongraph.fitting.survey import Survey
 

@@ -41,8 +41,11 @@ def use_labels(graph: Graph, solution: Solution) -> Labelled | None:
     positions = labels.astype(np.int64) if numbered else np.arange(graph.n_vertices)
     if np.bincount(positions).max() > 1:
         return None
-    stack = repeated(solution.initiator, levels)
-    tallies = chunks_of(size, levels).tally(stack, positions, graph.edges(), 1)[1]
+    stack, (sources, targets) = repeated(solution.initiator, levels), graph.edges()
+    links = sources != targets
+    tallies = chunks_of(size, levels).tally(stack, positions, (sources[links], targets[links]), 1)[
+        1
+    ]
     if not graph.directed:
         tallies = (tallies + tallies.mT) / 2
 
@@ -63,7 +66,10 @@ def use_labels(graph: Graph, solution: Solution) -> Labelled | None:
     def function(points: np.ndarray) -> np.ndarray:
         in_place = points[:, -1, None, None]
         mixing = in_place * np.eye(size) + (1 - in_place) / size
-        seen = contrasts(mixing @ parameters.unpack(points) @ mixing)
+        entries = parameters.unpack(points)
+        loops = entries * np.eye(size)
+        rarity = (loops.sum(axis=(1, 2)) / entries.sum(axis=(1, 2)))[:, None, None] ** (levels - 1)
+        seen = contrasts(mixing @ (entries - rarity * loops) @ mixing)
         return np.hstack([equations.means(points[:, :-1]) @ whitening, seen * weights])
 
     forms = np.array([solution.initiator[np.ix_(each, each)] for each in permutations(range(size))])
@@ -75,5 +81,6 @@ def use_labels(graph: Graph, solution: Solution) -> Labelled | None:
     if point[-1] < 0.5 or optima.costs[best] > solution.cost + 2 * len(signal) + 15:
         return None
     variances = np.diag(np.linalg.inv(slopes @ slopes.T + 12 * np.eye(len(point))))
-    stderr = parameters.unpack(np.sqrt(variances))
+    # As for Student's t, a noise that is estimated from few replicates widens the interval.
+    stderr = (1 + 1.5 / (levels - 1)) * parameters.unpack(np.sqrt(variances))
     return Labelled(parameters.unpack(point), stderr, float(point[-1]), positions)
