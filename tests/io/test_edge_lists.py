@@ -222,6 +222,12 @@ def test_a_doubtful_first_row_needs_a_flag(saved, first):
         ("1,2,9\r" * 300 + "3,4", "line 301 .* 2 fields where 3"),
         ("Ann Lee\tBo\n" * 300 + "Ann Lee", "line 301 .* only one column"),
         ("1 2 3 4\n2 1\n3 1\n4 1 2\n", "adjacency list"),
+        ("1: 2 3\n2: 1 3\n3: 1 2\n", "line 1 .* adjacency list"),
+        ("a: b, c\nb: a, c\nc: a, b\n", "adjacency list"),
+        ("1\t[2, 3]\n2\t[1]\n3\t[1]\n", "adjacency list"),
+        ('node,friends\n1,"2,3"\n2,1\n3,1\n', "line 2 .* adjacency list"),
+        ("(0, 1) (0, 2)\n(1, 2) (2, 3)\n", "inside brackets"),
+        ("[0,1]\n[1,2]\n", "inside brackets"),
         ("a -> b\nb -> c\n", "--source 1 --target 3"),
         ("e 1 2\ne 2 3\n", "--source 2 --target 3"),
         ("a,b\nb,\n", "line 2 .* nothing in column 2"),
@@ -297,3 +303,16 @@ def test_reading_loads_only_what_it_needs(saved):
     paths = saved(written(NUMBERS, "snap"), "a.txt"), saved(written(NAMES, "quotes"), "b.csv")
     output = subprocess.check_output([sys.executable, "-c", script, *paths], text=True)
     assert output.splitlines() == ["[]", "['pyarrow']"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "labels"),
+    [
+        ("(0, 1)\t(0, 2)\n", {}, ["(0, 1)", "(0, 2)"]),
+        ("GO:1,tp53\nGO:2,tp53\n", {}, ["GO:1", "tp53", "GO:2"]),
+        ("C: D:\nD: E:\n", {}, ["C:", "D:", "E:"]),
+        ("1: 2\n2: 2\n", {"source": 1, "target": 2}, ["1:", "2", "2:"]),
+    ],
+)
+def test_labels_may_hold_colons_and_brackets(saved, text, options, labels):
+    assert read_graph(saved(text), **options).labels.tolist() == labels

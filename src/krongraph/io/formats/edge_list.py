@@ -10,6 +10,7 @@ from krongraph.io.delimited.cells import Body, read_columns
 from krongraph.io.delimited.heading import Heading, find_heading
 from krongraph.io.delimited.layout import Table, is_number
 from krongraph.io.delimited.names import choose_ends, describe_columns, key
+from krongraph.io.formats.lookalikes import refuse_lookalikes
 from krongraph.io.labels import keep_sides_apart, list_edges
 from krongraph.io.listing import Direction, Listing, Request, counted
 
@@ -28,6 +29,8 @@ _ADVICE = (
 def read_edge_list(table: Table, request: Request) -> Listing:
     """Read a table with an edge in each row."""
     heading, body = locate_edges(table, request)
+    if not body.ragged:
+        refuse_lookalikes(table, heading.rows, *body.wanted[:2])
     sources, targets, *kinds = read_columns(body, request)
     listing = list_edges(sources, targets, request.workers)
     if request.header is None and heading.names is None:
