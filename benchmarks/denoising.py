@@ -1,4 +1,4 @@
-"""Denoise-and-solve: its targets, and Figures 1 to 4 of Liao et al., drawn in benchmarks/out."""
+"""Denoise-and-solve: its targets, and Figures 1 to 5 of Liao et al., drawn in benchmarks/out."""
 
 import sys
 import tempfile
@@ -17,31 +17,33 @@ sys.path.append(str(ROOT / "tests"))
 import dense_denoise
 
 TRUTH = np.reshape([5.25, 0.25, 2.25, -7.75], (2, 2), order="F")
+SYMMETRIC_TRUTH = np.array([[4.75, 1.75], [1.75, -8.25]])
 SOLVERS = ("iht", "relaxation")
 DENSITIES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
 
-def paper_graph(p, levels, seed, share=0.2):
+def paper_graph(p, levels, seed, share=0.2, directed=True):
     """A graph of the paper's experiments, with a share of its vertices shuffled."""
-    graph, rng = model_from(p, TRUTH, levels).sample(rng=seed), np.random.default_rng(seed)
+    model = model_from(p, TRUTH if directed else SYMMETRIC_TRUTH, levels, directed=directed)
+    graph, rng = model.sample(rng=seed), np.random.default_rng(seed)
     order = np.arange(graph.n_vertices)
     moved = rng.choice(order, round(share * len(order)), replace=False)
     order[moved] = rng.permutation(moved)
-    return kg.as_graph(graph.adjacency[order][:, order], directed=True)
+    return kg.as_graph(graph.adjacency[order][:, order], directed=directed)
 
 
 def fit(graph, rng=0, **options):
     return kg.fit(graph, method="denoise", order="given", loops=True, rng=rng, **options)
 
 
-def error(X):
-    return float(((X - TRUTH) ** 2).sum())
+def error(X, directed=True):
+    return float(((X - (TRUTH if directed else SYMMETRIC_TRUTH)) ** 2).sum())
 
 
 def error_of_initiator(initiator, graph):
     """The squared error of the X that an initiator implies, after the best relabelling."""
     X = (initiator - initiator.mean()) * np.sqrt(graph.n_vertices)
-    return min(error(X), error(X[::-1, ::-1]))
+    return min(error(X, graph.directed), error(X[::-1, ::-1], graph.directed))
 
 
 def published(options):
@@ -111,26 +113,32 @@ def scale(options):
 def _denoiser(**settings):
     def method(graph, seed):
         seconds, result = timed(lambda: fit(graph, seed, **settings), 1)
-        return error(result.X), seconds
+        return error(result.X, graph.directed), seconds
 
     return method
 
 
-def _likelihood(graph, seed):
-    options = {"method": "likelihood", "vertices": "padded", "loops": True, "rng": seed}
-    seconds, result = timed(lambda: kg.fit(graph, **options), 1)
-    return error_of_initiator(result.model.initiator, graph), seconds
+def _padded(**settings):
+    def method(graph, seed):
+        result = kg.fit(graph, vertices="padded", loops=True, rng=seed, **settings)
+        return error_of_initiator(result.model.initiator, graph), result.seconds
+
+    return method
 
 
 def _rivals(options):
     def snap(graph, seed):
         with tempfile.TemporaryDirectory() as folder:
-            np.savetxt(Path(folder, "edges"), np.column_stack(graph.edges()), "%d", "\t")
+            np.savetxt(
+                Path(folder, "edges"), np.column_stack(graph.adjacency.nonzero()), "%d", "\t"
+            )
             seconds, initiator, _ = run_kronfit(options.kronfit, Path(folder, "edges"), "-n0:2")
         # SNAP's estimate may come out transposed, which is forgiven.
         return min(error_of_initiator(each, graph) for each in (initiator, initiator.T)), seconds
 
-    return {"likelihood": _likelihood} | ({"SNAP": snap} if options.kronfit else {})
+    return {"likelihood": _padded(method="likelihood")} | (
+        {"SNAP": snap} if options.kronfit else {}
+    )
 
 
 def _draw(name, label, values, make_graph, methods, all_levels, options):
@@ -200,5 +208,27 @@ def figure4(options):
     plot_spectrum(spectrum).savefig(OUT / "figure4.png")
 
 
+def figure5(options):
+    """undirected graphs, with the moment methods and the default fit"""
+
+    def make_graph(p, levels, seed):
+        return paper_graph(p, levels, seed, directed=False)
+
+    methods = {solver: _denoiser(solver=solver) for solver in SOLVERS} | _rivals(options)
+    methods["Gleich-Owen"] = _padded(method="moments", motifs="gleich-owen")
+    methods |= {"moments": _padded(method="moments"), "auto": _padded()}
+    _draw(
+        "figure5",
+        "p",
+        DENSITIES,
+        make_graph,
+        methods,
+        (10,) if options.quick else (10, 11),
+        options,
+    )
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, [published, speed, accuracy, scale, figure1, figure2, figure3, figure4])
+    run_parts(
+        __doc__, [published, speed, accuracy, scale, figure1, figure2, figure3, figure4, figure5]
+    )

@@ -27,7 +27,10 @@ class Chunks:
             digits = digits_of(np.arange(width), size, len(run)).T
             rows = (run[:, None] * size + digits) * size
             self._cells.append(rows[:, :, None] + digits[:, None, :])
-        self._shape = (levels, size, size)
+        self._indicators = [
+            np.eye(size)[digits_of(np.arange(width), size, len(run)).T]
+            for run, width in zip(self.runs, self.widths, strict=True)
+        ]
 
     def tables(self, initiators: np.ndarray) -> list[np.ndarray]:
         """The Kronecker product of each run's initiators."""
@@ -36,11 +39,8 @@ class Chunks:
 
     def by_level(self, tables: list[np.ndarray] | np.ndarray) -> np.ndarray:
         """Add amounts kept by table entry into the initiator entries that make up each."""
-        total = np.zeros(np.prod(self._shape))
-        for cells, table, width in zip(self._cells, tables, self.widths, strict=True):
-            amounts = np.tile(table[:width, :width].ravel(), len(cells))
-            total += np.bincount(cells.ravel(), amounts, len(total))
-        return total.reshape(self._shape)
+        runs = zip(self._indicators, tables, self.widths, strict=True)
+        return np.concatenate([ones.mT @ table[:n, :n] @ ones for ones, table, n in runs])
 
     def tally(
         self,

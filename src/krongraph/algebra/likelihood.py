@@ -5,6 +5,8 @@ form, less the same series over the edges. The few heavy pairs, for which the se
 diverges, are taken out of it and summed directly.
 """
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +63,16 @@ class Likelihood(NamedTuple):
 
 
 def evaluate(
-    initiators: np.ndarray, placed: Placement, tolerance: float = EXACT, workers: Workers = SERIAL
+    initiators: np.ndarray,
+    placed: Placement,
+    tolerance: float = EXACT,
+    workers: Workers = SERIAL,
+    over_pairs: Callable[..., tuple[np.ndarray, float]] | None = None,
 ) -> Likelihood:
-    """The likelihood, with each absent pair's term right to the relative `tolerance`."""
+    """The likelihood, with each absent pair's term right to the relative `tolerance`.
+
+    `over_pairs` stands in for `series_over_pairs`.
+    """
     levels, size, _ = initiators.shape
     chunks = chunks_of(size, levels)
     floored = np.maximum(initiators, _TINY)
@@ -71,7 +80,7 @@ def evaluate(
     probabilities, edge_counts, edge_odds, edge_series = chunks.tally(
         floored, placed.positions, placed.edges, terms, workers
     )
-    odds, series = series_over_pairs(floored, placed, terms, workers)
+    odds, series = (over_pairs or series_over_pairs)(floored, placed, terms, workers)
 
     cells, counts = _heavy_absent_pairs(floored, placed, probabilities, threshold)
     heavy = floored.reshape(levels, -1)[np.arange(levels), cells].prod(axis=1)
@@ -191,12 +200,15 @@ def _heavy_absent_pairs(
 
 def _signatures(initiators: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """A 64-bit hash of how often each pair uses each entry of each distinct initiator."""
-    levels, size, _ = initiators.shape
-    chunks = chunks_of(size, levels)
     kinds = (initiators[:, None] == initiators).all(axis=(2, 3)).argmax(axis=1)
-    odd = np.random.PCG64(0).random_raw(initiators.size).reshape(initiators.shape) | np.uint64(1)
     signatures = np.ones(len(rows), np.uint64)
-    for table in chunks.tables(odd[kinds])[::-1]:
+    for table in _hash_tables(initiators.shape[1], tuple(kinds.tolist()))[::-1]:
         (rows, a), (columns, b) = np.divmod(rows, len(table)), np.divmod(columns, len(table))
         signatures *= table[a, b]
     return signatures
+
+
+@lru_cache(maxsize=16)
+def _hash_tables(size: int, kinds: tuple[int, ...]) -> list[np.ndarray]:
+    odd = np.random.PCG64(0).random_raw((len(kinds), size, size)) | np.uint64(1)
+    return chunks_of(size, len(kinds)).tables(odd[list(kinds)])

@@ -11,7 +11,7 @@ from krongraph.algebra.kronecker import canonical_order, relabel_positions
 from krongraph.calibration import match_edges
 from krongraph.fitting.layout import Layout, choose_layout
 from krongraph.fitting.likelihood.chain import Chain
-from krongraph.fitting.likelihood.em import settle
+from krongraph.fitting.likelihood.em import constraint_cost, settle
 from krongraph.fitting.likelihood.stages import maximise_likelihood
 from krongraph.fitting.likelihood.start import chain_at, start_chain
 from krongraph.fitting.moments.labels import use_labels
@@ -95,14 +95,16 @@ def _by_likelihood(survey: Survey, layout: Layout, request: Request) -> FitResul
     constrained = request.method == "auto"
     run, chain, layout = maximise_likelihood(survey, layout, request)
     model, notes = _model(survey, layout, run.initiator, chain), []
+    details = {}
     if constrained:
+        details["constraint_cost"] = cost = constraint_cost(chain, run.initiator)
         model = match_edges(model, survey.n_edges, HIGHEST)
         why = "the motif counts rule out a true Kronecker graph"
         if survey.moments is None or survey.consistent:
             why = f"motif counts cannot settle this {'rule' if survey.consistent else 'size'}"
         notes.append(
             f"Chose likelihood: {why}. The fit is held to the graph's number of edges"
-            f", which costs {run.constraint_cost:,.0f} of log-likelihood at these positions."
+            f", which costs {cost:,.0f} of log-likelihood at these positions."
         )
     elif survey.consistent:
         notes.append("The chain can stick on a true Kronecker graph; --method auto would not.")
@@ -125,7 +127,7 @@ def _by_likelihood(survey: Survey, layout: Layout, request: Request) -> FitResul
         converged=run.converged,
         trace=run.trace,
         notes=tuple(notes),
-        details={"constraint_cost": run.constraint_cost} if constrained else {},
+        details=details,
     )
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from krongraph.algebra.kronecker import kron_vector, place_values, repeated
-from krongraph.algebra.likelihood import Likelihood, Placement, evaluate
+from krongraph.algebra.likelihood import Likelihood, Placement, evaluate, series_over_pairs
 from krongraph.fitting.likelihood import swaps
+from krongraph.fitting.likelihood.fixed_set import FixedSetSeries
 from krongraph.fitting.likelihood.moves import random_jumps, sweep_phases
 from krongraph.fitting.likelihood.vacancies import fill_vacancies
 from krongraph.fitting.skeleton import MUTUAL, OUT, Skeleton
@@ -47,6 +48,7 @@ class Chain:
         self.skeleton, self.size, self.levels, self.loops = skeleton, size, levels, loops
         self.padded = len(taken) == size**levels
         self._free, self._rng, self._workers = free and not self.padded, rng, workers
+        self._over_pairs = series_over_pairs if self.padded or self._free else FixedSetSeries()
         n, owners = skeleton.n_active, skeleton.owners()
         others = skeleton.neighbours.view(np.int32)
         forward = skeleton.kinds & OUT > 0 if skeleton.directed else others < owners
@@ -92,7 +94,13 @@ class Chain:
 
     def likelihood(self, initiator: np.ndarray) -> Likelihood:
         """The likelihood at the present positions, accurate enough for an M-step."""
-        return evaluate(repeated(initiator, self.levels), self.placement(), _ROUGH, self._workers)
+        initiators = repeated(initiator, self.levels)
+        return evaluate(initiators, self.placement(), _ROUGH, self._workers, self._over_pairs)
+
+    def expected_edges(self, initiator: np.ndarray) -> np.ndarray:
+        """Among the occupied positions, summed over the levels by the entry that they use."""
+        initiators = repeated(initiator, self.levels)
+        return self._over_pairs(initiators, self.placement(), 1, self._workers)[0].sum(axis=0)
 
     def graph_positions(self) -> np.ndarray:
         """The position of each row of the graph. Isolated rows draw from those held for them."""

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from krongraph.algebra.kronecker import repeated
-from krongraph.algebra.likelihood import series_over_pairs
 from krongraph.fitting.likelihood.chain import Chain
 from krongraph.fitting.likelihood.mstep import Constraints, Surrogate, maximise
 from krongraph.fitting.parameters import HIGHEST, LOWEST, Parameters
@@ -28,8 +26,8 @@ class Run(NamedTuple):
     stderr: np.ndarray
     trace: np.ndarray
     converged: bool
-    constraint_cost: float
-    """The log-likelihood that lifting the constraints would gain at the last positions."""
+    estimates: list[np.ndarray]
+    """The maximum of each round."""
 
 
 def run_em(
@@ -39,11 +37,15 @@ def run_em(
     match_edges: bool = False,
     constraints: Constraints | None = None,
     progress: Progress = silent,
+    earlier: Run | None = None,
 ) -> Run:
-    """Alternate until neither the likelihood nor the initiator has a trend."""
+    """Alternate until neither the likelihood nor the initiator has a trend.
+
+    The rounds of an `earlier` run on the same chain count towards that test.
+    """
     parameters, window = Parameters(chain.size, chain.skeleton.directed), _window(effort)
-    trace: list[float] = []
-    estimates: list[np.ndarray] = []
+    trace = [] if earlier is None else earlier.trace.tolist()[:-1]
+    estimates = [] if earlier is None else earlier.estimates[:-1]
     while True:
         likelihood = chain.likelihood(initiator)
         surrogate = Surrogate(initiator, likelihood, parameters)
@@ -70,11 +72,15 @@ def run_em(
     recent = np.array(estimates[-2 * window :])
     wander = 2 * recent.var(axis=0) + (2 * (estimate - recent[:window].mean(axis=0))) ** 2
     stderr = np.sqrt(surrogate.variances(estimate) + wander)
-    cost = 0.0
-    if active is not None:
-        free = maximise(surrogate, parameters)
-        cost = max(0.0, chain.likelihood(free).value - chain.likelihood(estimate).value)
-    return Run(estimate, stderr, np.array(trace), converged, cost)
+    return Run(estimate, stderr, np.array(trace), converged, estimates)
+
+
+def constraint_cost(chain: Chain, initiator: np.ndarray) -> float:
+    """The log-likelihood that a free initiator would gain over this one, at the same positions."""
+    likelihood = chain.likelihood(initiator)
+    parameters = Parameters(chain.size, chain.skeleton.directed)
+    free = maximise(Surrogate(initiator, likelihood, parameters), parameters)
+    return max(0.0, chain.likelihood(free).value - likelihood.value)
 
 
 def settle(
@@ -107,10 +113,9 @@ def _with_edge_count(
     chain: Chain, initiator: np.ndarray, others: Constraints | None
 ) -> Constraints:
     """Add that the expected edges be the observed: exact near `initiator`, as the surrogate is."""
-    levels = chain.levels
-    by_entry, expected = series_over_pairs(repeated(initiator, levels), chain.placement(), 1)
-    slopes = np.maximum(by_entry.sum(axis=0), 0) / (levels * expected * initiator)
-    offset = np.log(expected / len(chain.edges[0]))
+    levels, by_entry = chain.levels, np.maximum(chain.expected_edges(initiator), 0)
+    slopes = by_entry / (by_entry.sum() * initiator)
+    offset = np.log(by_entry.sum() / levels / len(chain.edges[0]))
 
     def misses(initiators: np.ndarray) -> np.ndarray:
         edges = offset + levels * np.log((initiators * slopes).sum(axis=(1, 2)))

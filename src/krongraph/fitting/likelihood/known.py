@@ -25,4 +25,4 @@ def maximise_at(placed: Placement, initiator: np.ndarray, levels: int, workers: 
         else:
             reach /= 2
         trace.append(likelihood.value)
-    return Run(initiator, np.sqrt(surrogate.variances(initiator)), np.array(trace), converged, 0.0)
+    return Run(initiator, np.sqrt(surrogate.variances(initiator)), np.array(trace), converged, [])

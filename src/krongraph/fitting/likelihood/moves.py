@@ -1,5 +1,7 @@
 """The proposals of one sweep. See `swaps.sweep` for the form of a move."""
 
+from functools import lru_cache
+
 import numpy as np
 
 _SPLIT_FROM = 2**12
@@ -8,27 +10,33 @@ _SPLIT_FROM = 2**12
 
 def sweep_phases(size: int, levels: int, rng: np.random.Generator) -> list[list[np.ndarray]]:
     """Lists of moves, in phases. The lists of one phase share no position and no level."""
-    if size**levels < _SPLIT_FROM or levels < 5:
-        return [[_local_moves(size, levels, rng.permutation(levels), rng)]]
-    # A high level splits the positions, so that the halves rarely share a cache line.
-    split = rng.integers(levels - int(np.log(32) / np.log(size)))
-    others = rng.permutation(np.delete(np.arange(levels), split))
-    groups = [_local_moves(size, levels, others[half::2], rng) for half in range(2)]
-    phases = []
-    for phase in range(2):
-        halves = []
+    split, roles = size**levels >= _SPLIT_FROM and levels >= 5, rng.permutation(levels)
+    if split:
+        # A high level splits the positions, so that the halves rarely share a cache line.
+        level, last = rng.integers(levels - int(np.log(32) / np.log(size))), roles.argmax()
+        roles[last], roles[level] = roles[level], roles[last]
+    return [
+        [moves[rng.permutation(len(moves))].take(roles, axis=1) for moves in phase]
+        for phase in _pattern(size, levels, split)
+    ]
+
+
+@lru_cache(maxsize=16)
+def _pattern(size: int, levels: int, split: bool) -> list[list[np.ndarray]]:
+    """The phases before the levels are shuffled. The last level is the one that splits."""
+    if not split:
+        return [[_local_moves(size, levels, np.arange(levels))]]
+    groups = [_local_moves(size, levels, np.arange(half, levels - 1, 2)) for half in range(2)]
+    phases: list[list[np.ndarray]] = [[], []]
+    for phase, halves in enumerate(phases):
         for half in range(2):
             digits = np.arange(half, size, 2)
-            moves = np.repeat(groups[half ^ phase], len(digits), axis=0)
-            moves[:, split] = np.resize(digits, len(moves))[:, None]
-            halves.append(moves)
-        phases.append(halves)
+            halves.append(np.repeat(groups[half ^ phase], len(digits), axis=0))
+            halves[-1][:, -1] = np.resize(digits, len(halves[-1]))[:, None]
     return phases
 
 
-def _local_moves(
-    size: int, levels: int, chosen: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
+def _local_moves(size: int, levels: int, chosen: np.ndarray) -> np.ndarray:
     """At each chosen level: change a digit; exchange it with other levels', keeping the degree."""
     pairs = np.array([(a, b) for b in range(size) for a in range(b)])
     count, each = len(chosen), np.arange(len(chosen))
@@ -37,8 +45,7 @@ def _local_moves(
     moves[:, each, :, chosen] = pairs
     for shift in range(1, 1 + partners):
         moves[shift, each, :, chosen[each - shift]] = pairs[:, ::-1]
-    moves = moves.reshape(-1, levels, 2)
-    return moves[rng.permutation(len(moves))]
+    return moves.reshape(-1, levels, 2)
 
 
 def random_jumps(size: int, levels: int, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -81,7 +81,7 @@ def maximise(
     value, gradient, information = objective(logs)
     for _ in range(100):
         step = _bounded_step(logs, gradient, information)
-        if gradient @ step < 1e-3:
+        if gradient @ step < 2:
             logs = logs + step
             break
         while not (trial := objective(logs + step))[0] > value and np.abs(step).max() > 1e-12:

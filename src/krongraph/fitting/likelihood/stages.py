@@ -20,6 +20,8 @@ from krongraph.fitting.survey import Survey
 _PILOT = 0.3
 """The effort of a run that only serves to revise the layout."""
 _REVISIONS = 5
+_NEAR = 0.08
+"""A relative change in the vertices that needs no new chain, only a rescaling at the end."""
 _LISTED_SLACK = 0.025
 
 
@@ -27,38 +29,33 @@ def maximise_likelihood(
     survey: Survey, layout: Layout, request: Request
 ) -> tuple[Run, Chain, Layout]:
     """Run EM; under the method auto, among the models whose samples have the graph's size."""
-    constrained = request.method == "auto"
-
-    def run_from(initiator: np.ndarray, share: float, others: Constraints | None = None) -> Run:
-        effort, progress = share * request.effort, request.progress
-        return run_em(chain, initiator, effort, constrained, others, progress)
-
+    constrained, effort, progress = request.method == "auto", request.effort, request.progress
     chain, initiator = _warm_chain(survey, layout, request, request.init)
     if layout.rule in ("lowest", "inverse", "matched") and not chain.padded:
         # These rules depend on the initiator, so they are applied again at a first estimate.
-        chain, initiator = _warm_chain(survey, layout, request, run_from(initiator, 0.5).initiator)
+        pilot = run_em(chain, initiator, effort / 2, constrained, None, progress)
+        chain, initiator = _warm_chain(survey, layout, request, pilot.initiator)
     if not is_guessed(survey, request):
-        return run_from(initiator, 1), chain, layout
+        return run_em(chain, initiator, effort, constrained, None, progress), chain, layout
 
     # How many isolated vertices the graph omits depends on the skew that the fit finds.
-    share, revisions = _PILOT, 0
+    share, revisions, earlier, wanted = _PILOT, 0, None, layout
     while True:
-        listed = _enough_listed(layout, survey) if constrained and share == 1 else None
-        run = run_from(initiator, share, listed)
+        listed = _enough_listed(layout, wanted, survey) if constrained else None
+        run = run_em(chain, initiator, share * effort, constrained, listed, progress, earlier)
         initiator = run.initiator
         wanted = holding(vertices_wanted(initiator, layout, survey), survey, request)
-        if revisions == _REVISIONS or abs(np.log(wanted.n_vertices / layout.n_vertices)) < 0.08:
-            if share == 1:
-                fitting = min(wanted.n_vertices, layout.size**layout.levels)
-                return run, chain, layout._replace(n_vertices=fitting) if constrained else layout
-            share = 1
-            continue
-        revisions += 1
-        if wanted.levels == layout.levels:
-            chain = resized_chain(chain, wanted, initiator, request)
+        if revisions < _REVISIONS and abs(np.log(wanted.n_vertices / layout.n_vertices)) > _NEAR:
+            if wanted.levels == layout.levels:
+                chain = resized_chain(chain, wanted, initiator, request)
+            else:
+                chain, initiator = _warm_chain(survey, wanted, request, None)
+            layout, earlier, revisions = wanted, None, revisions + 1
+        elif share == _PILOT:
+            share, earlier = 1, run
         else:
-            chain, initiator = _warm_chain(survey, wanted, request, None)
-        layout = wanted
+            fitting = min(wanted.n_vertices, layout.size**layout.levels)
+            return run, chain, layout._replace(n_vertices=fitting) if constrained else layout
 
 
 def _warm_chain(
@@ -81,9 +78,11 @@ def _warm_chain(
     return chain, initiator
 
 
-def _enough_listed(layout: Layout, survey: Survey) -> Constraints:
-    """That about as many vertices can have an edge as in the graph, given the most allowed."""
+def _enough_listed(layout: Layout, wanted: Layout, survey: Survey) -> Constraints | None:
+    """Where the vertices are near their limit: that enough of them can still have an edge."""
     room = min(layout.size**layout.levels, round(MOST_UNLISTED * survey.graph.n_vertices))
+    if wanted.n_vertices < (1 - _NEAR) * room:
+        return None
     most = layout._replace(n_vertices=max(room, layout.n_vertices))
     thinning = (layout.n_vertices / most.n_vertices) ** (2 / layout.levels)
 

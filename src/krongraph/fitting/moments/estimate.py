@@ -12,6 +12,8 @@ from krongraph.fitting.moments.motifs import loop_motif
 MAX_MOMENT_SIZE = 4
 CLEARLY_WORSE = 10.0
 """In units of chi-square."""
+_FAR = 300.0
+"""A rough cost at which counts are off severalfold, so that only the test is still wanted."""
 _HOPELESS = 30_000.0
 """A chi-square that no further search will bring near its degrees of freedom."""
 
@@ -135,6 +137,8 @@ def _refine(rough: Solution) -> Solution:
     # Rough optima often coincide, at a point of symmetry from which no gradient leads away.
     jitter = np.random.default_rng(0).normal(0, 0.01, points.shape)
     observed, steps = equations.counts.values, 20 * (equations.size - 1)
+    if rough.cost > _FAR:
+        points, jitter, steps = points[:1], jitter[:1], 5
     whitening = equations.whitening(points[0])
     weights = (observed + 2)[:, None] * whitening
     optima = _ranked(equations.solve_logs(points + jitter, weights, steps))
