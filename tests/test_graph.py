@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,6 +42,22 @@ def test_networkx_labels_are_kept():
     assert as_graph(nx.Graph([(30, 2), (2, 7)])).labels.tolist() == [2, 7, 30]
     graph = as_graph(nx.MultiDiGraph([("b", (0, 1)), ("b", (0, 1)), ((0, 1), "b")]))
     assert (graph.labels.tolist(), graph.n_edges, graph.directed) == (["b", (0, 1)], 2, True)
+    assert "merged" in graph.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "edge"),
+    [
+        (["a", "b", "c"], ["c", "a", "b"], ("a", "b")),
+        ([30, 1, 2], ["30", "1", "2"], (30, 2)),
+        (None, ["a", "b", "c"], ("a", "c")),
+        (["a", "b", "c"], None, ("a", "c")),
+        (None, None, (0, 2)),
+    ],
+)
+def test_a_frame_is_read_by_its_names(rows, columns, edge):
+    frame = pd.DataFrame(np.eye(3, k=2, dtype=np.float16), rows, columns)
+    assert list(as_graph(frame).to_networkx().edges) == [edge]
 
 
 def test_an_edge_index_keeps_isolated_vertices():
@@ -53,6 +70,7 @@ def test_an_edge_index_keeps_isolated_vertices():
     ("source", "message"),
     [
         (np.ones((3, 2)), "square"),
+        (pd.DataFrame(np.eye(2), ["a", "b"], ["x", "y"]), "same distinct names"),
         ([[0, 1], [1]], "equally long"),
         ([[0, np.nan], [1, 0]], "NaN"),
         ("graph.txt", "read_graph"),

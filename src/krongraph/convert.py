@@ -17,8 +17,9 @@ def as_graph(source: Any, directed: bool | None = None) -> Graph:
     Parameters
     ----------
     source
-        A `Graph`; a square SciPy or NumPy matrix, whose non-zero entries are edges; a NetworkX
-        graph; or an object with ``edge_index`` and ``num_nodes``, as in PyTorch Geometric.
+        A `Graph`; a square SciPy or NumPy matrix or pandas frame, whose non-zero entries are
+        edges; a NetworkX graph; or an object with ``edge_index`` and ``num_nodes``, as in PyTorch
+        Geometric.
     directed : bool, optional
         By default a NetworkX graph keeps its type, and others are undirected if symmetric.
 
@@ -33,6 +34,8 @@ def as_graph(source: Any, directed: bool | None = None) -> Graph:
         graph = _from_edge_index(source)
     elif hasattr(source, "is_directed") and hasattr(source, "nodes"):
         return _from_networkx(source).with_direction(directed)
+    elif hasattr(source, "columns") and hasattr(source, "iloc"):
+        graph = _from_frame(source)
     else:
         graph = _from_matrix(source)
     if directed is None and is_symmetric(graph):
@@ -63,7 +66,7 @@ def _from_matrix(source: Any) -> Graph:
             f"an adjacency matrix must be square, not of shape {matrix.shape}; "
             "for a list of edges use Graph.from_edges"
         )
-    entries = sparse.coo_array(matrix)
+    entries = sparse.coo_array(matrix.astype(np.float32) if matrix.dtype == np.float16 else matrix)
     if np.isnan(entries.data).any():
         raise KrongraphError("the adjacency matrix holds NaN")
     present = entries.data != 0
@@ -71,16 +74,39 @@ def _from_matrix(source: Any) -> Graph:
     return replace(graph, notes=(WEIGHTS_IGNORED,)) if (entries.data[present] != 1).any() else graph
 
 
+def _from_frame(frame: Any) -> Graph:
+    """A frame's columns are matched to its rows by name, unless one side has no names."""
+    graph, rows, columns = _from_matrix(frame), list(frame.index), list(frame.columns)
+    by_text = {str(name): name for name in rows}
+    if sorted(by_text) == sorted(map(str, columns)):
+        columns = [by_text[str(name)] for name in columns]
+    elif (unnamed := list(range(len(rows)))) in (rows, columns):
+        rows = columns = columns if rows == unnamed else rows
+    if len(set(rows)) < len(rows) or set(rows) != set(columns):
+        raise KrongraphError(
+            "the rows and the columns of an adjacency matrix must have the same distinct names"
+        )
+    row, labels = _numbered(rows)
+    sides = zip((rows, columns), graph.edges(), strict=True)
+    sources, targets = (np.array([row[name] for name in names])[ends] for names, ends in sides)
+    return replace(Graph.from_edges(sources, targets, len(row), labels=labels), notes=graph.notes)
+
+
 def _from_networkx(source: Any) -> Graph:
-    nodes = list(source.nodes)
-    integers = all(isinstance(node, Integral) and abs(int(node)) < 2**63 for node in nodes)
-    if integers:
-        nodes.sort()
-    row = {node: index for index, node in enumerate(nodes)}
+    row, labels = _numbered(list(source.nodes))
     ends = np.fromiter((row[end] for edge in source.edges() for end in edge), np.int64)
-    labels = np.fromiter(nodes, np.int64 if integers else object, len(nodes))
     graph = Graph.from_edges(
-        ends[::2], ends[1::2], len(nodes), directed=source.is_directed(), labels=labels
+        ends[::2], ends[1::2], len(row), directed=source.is_directed(), labels=labels
     )
     weighted = any(weight != 1 for *_, weight in source.edges(data="weight", default=1))
-    return replace(graph, notes=(WEIGHTS_IGNORED,)) if weighted else graph
+    notes = [WEIGHTS_IGNORED] * weighted
+    notes += ["Repeats of an edge are merged."] * (len(ends) > 2 * graph.n_edges)
+    return replace(graph, notes=tuple(notes))
+
+
+def _numbered(names: list[Any]) -> tuple[dict[Any, int], np.ndarray]:
+    """The row of each name, and the labels: integers ascending, others as they come."""
+    integers = all(isinstance(name, Integral) and abs(int(name)) < 2**63 for name in names)
+    names = sorted(names) if integers else names
+    labels = np.fromiter(names, np.int64 if integers else object, len(names))
+    return {name: index for index, name in enumerate(names)}, labels
