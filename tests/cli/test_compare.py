@@ -71,6 +71,7 @@ def test_a_file_name_stays_text(tmp_path):
         (["model.json", "edges.txt", "-o", "report.html"], "not a model file"),
         (["edges.txt", "model.json", "-o", "model.json"], "already uses"),
         (["edges.txt", "model.json", "-o", "absent/report.html"], "does not exist"),
+        (["edges.txt", "model.json", "-o", "-"], "name of a file"),
     ],
 )
 def test_a_failure_is_one_line_and_leaves_earlier_files(tmp_path, arguments, cause):

@@ -1,4 +1,5 @@
 import json
+import pickle
 import threading
 import time
 from dataclasses import replace
@@ -117,6 +118,11 @@ def test_the_report_does_not_depend_on_the_threads():
     one, three = (kg.compare(graph, DIRECTED, samples=3, rng=5, threads=n) for n in (1, 3))
     assert one.html() == three.html()
     assert one.summary() != kg.compare(graph, DIRECTED, samples=3, rng=6).summary()
+
+
+def test_a_report_can_come_back_from_another_process():
+    report = kg.compare(DIRECTED.sample(1), DIRECTED, samples=2, rng=0)
+    assert pickle.loads(pickle.dumps(report)).summary() == report.summary()
 
 
 def test_directions_are_brought_into_line_with_a_word():

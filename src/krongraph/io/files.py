@@ -18,6 +18,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 def require_writable(path: PathLike, *inputs: PathLike | None) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
+    if os.fspath(path) == "-":
+        raise KrongraphError("cannot write to -: this output needs the name of a file")
     target = Path(path).resolve()
     if target.is_dir():
         raise KrongraphError(f"cannot write {path}: it is a folder")

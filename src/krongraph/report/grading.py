@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -120,6 +121,14 @@ def _largest_degree(graph: Statistics) -> int:
     return max(len(graph.out_degrees), len(graph.in_degrees))
 
 
+def _reciprocity(graph: Statistics) -> float:
+    return graph.mutual_edges / max(graph.n_edges, 1)
+
+
+def _components(graph: Statistics) -> int:
+    return int(graph.component_counts.sum())
+
+
 def _largest_component(graph: Statistics) -> float:
     return graph.component_sizes.max(initial=0) / max(graph.n_vertices, 1)
 
@@ -127,34 +136,34 @@ def _largest_component(graph: Statistics) -> float:
 # fmt: off
 MEASURES = (
     Measure("edges", "Edges", "the number of edges",
-            lambda s: s.n_edges, 0.05, 0.2),
+            attrgetter("n_edges"), 0.05, 0.2),
     Measure("vertices", "Vertices with an edge", "the number of vertices",
-            lambda s: s.n_vertices, 0.1, 0.25),
+            attrgetter("n_vertices"), 0.1, 0.25),
     Measure("isolated", "Isolated vertices", "the isolated vertices",
-            lambda s: s.n_isolated, 0.2, 0.5, rare=True),
+            attrgetter("n_isolated"), 0.2, 0.5, rare=True),
     Measure("loops", "Loops", "the loops",
-            lambda s: s.n_loops, 0.2, 0.5, rare=True),
+            attrgetter("n_loops"), 0.2, 0.5, rare=True),
     Measure("degrees", "Degree distribution", "the degree distribution",
-            lambda s: s.out_degrees, 0.1, 0.3, None),
+            attrgetter("out_degrees"), 0.1, 0.3, None),
     Measure("out_degrees", "Out-degree distribution", "the out-degrees",
-            lambda s: s.out_degrees, 0.1, 0.3, None),
+            attrgetter("out_degrees"), 0.1, 0.3, None),
     Measure("in_degrees", "In-degree distribution", "the in-degrees",
-            lambda s: s.in_degrees, 0.1, 0.3, None),
+            attrgetter("in_degrees"), 0.1, 0.3, None),
     Measure("largest_degree", "Largest degree", "the largest degree",
             _largest_degree, 0.2, 0.5),
     Measure("reciprocity", "Edges that are returned", "reciprocity",
-            lambda s: s.mutual_edges / max(s.n_edges, 1), 0.2, 0.5, "share", negligible=0.01),
+            _reciprocity, 0.2, 0.5, "share", negligible=0.01),
     Measure("triangles", "Triangles", "triangles",
-            lambda s: s.triangles, 0.2, 0.5, rare=True),
+            attrgetter("triangles"), 0.2, 0.5, rare=True),
     Measure("clustering", "Mean clustering", "clustering",
-            lambda s: s.clustering, 0.2, 0.5, "real", negligible=0.002),
+            attrgetter("clustering"), 0.2, 0.5, "real", negligible=0.002),
     Measure("effective_diameter", "Effective diameter", "the effective diameter",
-            lambda s: s.effective_diameter, 0.1, 0.25, "real"),
+            attrgetter("effective_diameter"), 0.1, 0.25, "real"),
     Measure("singular_values", "Top singular values", "the top singular values",
-            lambda s: s.singular_values, 0.1, 0.3, None),
+            attrgetter("singular_values"), 0.1, 0.3, None),
     Measure("largest_component", "Vertices in the largest component", "the largest component",
             _largest_component, 0.05, 0.2, "share"),
     Measure("components", "Components", "the number of components",
-            lambda s: s.component_counts.sum(), 0.2, 0.5, rare=True),
+            _components, 0.2, 0.5, rare=True),
 )
 # fmt: on
