@@ -53,6 +53,7 @@ LAYOUTS = {
     "names in a comment": ("# time,source,target\n", "5,{},{}\n"),
     "text over lines": ("source,target,text\n", '{},{},"one,\n# two"\n'),
     "other type": ("source,target,type\n", "{},{},friend\n"),
+    "markdown": ("| source | target |\n|---|:--|\n", "| {} | {} |\n"),
     "offset table": (",source,target\n", ",{},{}\n"),
 }
 
@@ -228,6 +229,11 @@ def test_a_doubtful_first_row_needs_a_flag(saved, first):
         ('node,friends\n1,"2,3"\n2,1\n3,1\n', "line 2 .* adjacency list"),
         ("(0, 1) (0, 2)\n(1, 2) (2, 3)\n", "inside brackets"),
         ("[0,1]\n[1,2]\n", "inside brackets"),
+        ("0,1,2,3,4\n1,2,3,4,0\n", "transpose"),
+        ("2020-01-01,1,2\n2020-01-02,2,3\n", "--source 2 --target 3"),
+        ("c a road map\np sp 3 2\na 1 2 5\na 2 3 7\n", "DIMACS"),
+        ("nodedef>name,label\na,A\nedgedef>node1,node2\na,a\n", "GDF"),
+        ('"from","to"\n"1","2","5"\n"2","3","5"\n', "3 fields where 2"),
         ("a -> b\nb -> c\n", "--source 1 --target 3"),
         ("e 1 2\ne 2 3\n", "--source 2 --target 3"),
         ("a,b\nb,\n", "line 2 .* nothing in column 2"),
@@ -316,3 +322,15 @@ def test_reading_loads_only_what_it_needs(saved):
 )
 def test_labels_may_hold_colons_and_brackets(saved, text, options, labels):
     assert read_graph(saved(text), **options).labels.tolist() == labels
+
+
+@pytest.mark.parametrize("text", ['"from" "to"\n"1" 5 6\n"3" 6 7\n', "V1 V2\n1 5 6\n2 6 7\n"])
+def test_the_row_numbers_of_r_are_no_vertices(saved, text):
+    assert read_graph(saved(text)).labels.tolist() == [5, 6, 7]
+
+
+def test_a_format_that_only_looks_like_an_edge_list_is_read_on_request(saved):
+    path = saved("a pp b\nb pd c\n", "proteins.sif")
+    with pytest.raises(KrongraphError, match="--format edges"):
+        read_graph(path)
+    assert read_graph(path, format="edges", source=1, target=3).labels.tolist() == ["a", "b", "c"]

@@ -9,6 +9,8 @@ from krongraph.io.delimited.names import is_usual, key, numbered_stem, usual_end
 from krongraph.io.listing import Request
 
 _MAX_TITLES = 20
+_ROW_NAME = re.compile(rb'"\d+".(?!"\d)')
+_RULE = re.compile(r"[-=+:]{3,}")
 
 
 class Heading(NamedTuple):
@@ -27,6 +29,8 @@ def find_heading(table: Table, request: Request) -> Heading:
     asked = [key(end) for end in (request.source, request.target) if isinstance(end, str)]
     asked = [name for name in asked if not name.isdigit()]
     if request.header is not False:
+        if _has_row_names(table):
+            return Heading([], ["", *rows[0].cells], rows[1:], len(rows[1].cells), rows[0])
         for index, row in enumerate(rows[:_MAX_TITLES]):
             if all(map(is_number, row.cells[:2])):
                 break
@@ -44,6 +48,21 @@ def find_heading(table: Table, request: Request) -> Heading:
     return Heading(rows[:count], names, rest, width)
 
 
+def _has_row_names(table: Table) -> bool:
+    """Whether this is R's table, whose header has no cell for the rows' numbers."""
+    if len(table.rows) < 2:
+        return False
+    header, *below = table.rows
+    numbers = {row.cells[0] for row in below if len(row.cells) == len(header.cells) + 1 > 2}
+    quoted = all(_ROW_NAME.match(table.data, row.offset) for row in below)
+    return (
+        (quoted or header.cells[:2] == ["V1", "V2"])
+        and table.data[header.offset] in b'"V'
+        and not is_number(header.cells[0])
+        and sum(map(str.isdigit, numbers)) == len(below)
+    )
+
+
 def _may_head(row: Row, above: list[Row], below: list[Row]) -> bool:
     """Whether a row with the usual names is a header, rather than a title or an edge of words."""
     if below and len(row.cells) > len(below[0].cells) and row.filled > _usual_width(below):
@@ -55,6 +74,8 @@ def _may_head(row: Row, above: list[Row], below: list[Row]) -> bool:
 
 def _headed(rows: list[Row], index: int) -> Heading:
     names, below = rows[index].cells, rows[index + 1 :]
+    if below and all(map(_RULE.fullmatch, filter(None, below[0].cells))):
+        below = below[1:]
     named = max(column for column, name in enumerate(names) if name) + 1
     width = _usual_width(below) if below else named
     if width < named or any(cell for row in below for cell in row.cells[len(names) :]):

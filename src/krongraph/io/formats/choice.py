@@ -47,8 +47,12 @@ _FOREIGN = {
     "JSON (a model file, perhaps)": r'\s*(\{\s*["}]|\[\s*[\[{])',
     "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html[\s>]|gexf\s)",
     "Graphviz": r"\s*(strict\s+)?(di)?graph\b[^\n{]*\s*\{",
+    "DIMACS": r"(c\b[^\r\n]*+\s++)*+p [a-z]+ \d+ \d+\s",
+    "GDF": r"(?i)\s*(node|edge)def>",
     "a Git LFS pointer": r"version https://git-lfs",
 }
+_FOREIGN_SUFFIXES = (".adjlist", ".lgl", ".nt", ".sif", ".tgf")
+"""Formats whose lines have columns, of which the first two are no edge or not the only one."""
 
 
 def find_format(contents: Contents) -> str | None:
@@ -57,8 +61,13 @@ def find_format(contents: Contents) -> str | None:
     for format, opening in _OPENINGS.items():
         if re.match(opening.encode(), head):
             return format
-    if format := _SUFFIXES.get(PurePath(contents.name).suffix.lower(), ""):
-        return format
+    if (suffix := PurePath(contents.name).suffix.lower()) in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    if suffix in _FOREIGN_SUFFIXES:
+        raise KrongraphError(
+            f"krongraph does not read {suffix} files. If each row is one edge, pass "
+            "--format edges, and name its ends' columns with --source and --target"
+        )
     for kind, opening in _FOREIGN.items():
         if re.match(opening.encode(), head):
             raise KrongraphError(f"it is {kind}, not a graph in a format that krongraph reads")

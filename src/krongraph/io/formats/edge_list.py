@@ -10,7 +10,7 @@ from krongraph.io.delimited.cells import Body, read_columns
 from krongraph.io.delimited.heading import Heading, find_heading
 from krongraph.io.delimited.layout import Table, is_number
 from krongraph.io.delimited.names import choose_ends, describe_columns, key
-from krongraph.io.formats.lookalikes import refuse_lookalikes
+from krongraph.io.formats.lookalikes import refuse_lookalikes, refuse_odd_columns
 from krongraph.io.labels import keep_sides_apart, list_edges
 from krongraph.io.listing import Direction, Listing, Request, counted
 
@@ -36,7 +36,7 @@ def read_edge_list(table: Table, request: Request) -> Listing:
     if request.header is None and heading.names is None:
         _check_first_row(table, heading, listing)
     if heading.names is None and request.source is None and request.target is None:
-        _check_columns(heading, listing)
+        refuse_odd_columns(heading, listing)
     konect = next(filter(None, map(_KONECT.match, table.comments)), None)
     notes = listing.notes + _count_notes(table, listing)
     if konect and konect[1] == "bip":
@@ -146,20 +146,6 @@ def _check_first_row(table: Table, heading: Heading, listing: Listing) -> None:
         f"line {table.line(first)} ({table.separator.join(first.cells)[:60]!r}) {doubt}. "
         "Pass --header to skip it, or --no-header to read it as an edge"
     )
-
-
-def _check_columns(heading: Heading, listing: Listing) -> None:
-    """Refuse rows such as "a -> b" or "e 1 2", whose first two columns are not the edge's ends."""
-    if heading.width < 3 or len(listing.sources) < 2:
-        return
-    first = heading.rows[0].cells
-    for index, ends in enumerate((listing.sources, listing.targets)):
-        alike = first[2] and is_number(first[1 - index]) == is_number(first[2])
-        if alike and not is_number(first[index]) and ends.min() == ends.max():
-            raise KrongraphError(
-                f"column {index + 1} is {first[index]!r:.40} in every row. If that is no vertex, "
-                f"pass --source {2 - index} --target 3; if it is, --source 1 --target 2"
-            )
 
 
 def _opens_with_lone_pair(listing: Listing) -> bool:

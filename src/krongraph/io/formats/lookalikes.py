@@ -3,9 +3,12 @@
 import re
 
 from krongraph.errors import KrongraphError
-from krongraph.io.delimited.layout import Row, Table
+from krongraph.io.delimited.heading import Heading
+from krongraph.io.delimited.layout import Row, Table, is_number
+from krongraph.io.listing import Listing
 
 _KEYED = re.compile(r"([^:]+):\s*(\w*)")
+_MEASURE = re.compile(r"\d{4}-\d\d-\d\d|\d+\.\d*[1-9]0*$")
 _INTEGERS = re.compile(r"[\[({]?\s*\d+(?P<more>[,;\s]+\d+)*\s*[\])}]?")
 
 
@@ -33,6 +36,30 @@ def refuse_lookalikes(table: Table, rows: list[Row], source: int, target: int) -
         f"{pairs[0][0]!r:.40} and {pairs[0][1]!r:.40} are two labels, "
         f"pass --source {source + 1} --target {target + 1}"
     )
+
+
+def refuse_odd_columns(heading: Heading, listing: Listing) -> None:
+    """Refuse rows such as "a -> b" or "e 1 2", whose first two columns are not the edge's ends."""
+    if heading.width < 3 or len(listing.sources) < 2:
+        return
+    first, rows = heading.rows[0].cells, [row.cells for row in heading.rows]
+    if len(listing.sources) == 2 and heading.width > 4 and "".join(map("".join, rows)).isdigit():
+        raise KrongraphError(
+            "its two rows may be all the sources and all the targets: transpose it. "
+            "If each is an edge, pass --source 1 --target 2"
+        )
+    if all(_MEASURE.match(cells[0]) and "".join(cells[1:3]).isdigit() for cells in rows):
+        raise KrongraphError(
+            "column 1 looks like times or weights. If it is, pass --source 2 --target 3; "
+            "if it holds vertices, --source 1 --target 2"
+        )
+    for index, ends in enumerate((listing.sources, listing.targets)):
+        alike = first[2] and is_number(first[1 - index]) == is_number(first[2])
+        if alike and not is_number(first[index]) and ends.min() == ends.max():
+            raise KrongraphError(
+                f"column {index + 1} is {first[index]!r:.40} in every row. If that is no vertex, "
+                f"pass --source {2 - index} --target 3; if it is, --source 1 --target 2"
+            )
 
 
 def _are_keyed(pairs: list[tuple[str, str]]) -> bool:
