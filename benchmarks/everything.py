@@ -18,6 +18,7 @@ import numpy as np
 from common import COMMAND, run_parts, run_process, timed
 
 import krongraph as kg
+from krongraph.algebra.kronecker import levels_needed
 from krongraph.calibration import match_edges
 from krongraph.fitting.api import locate
 from krongraph.fitting.denoise import spectrum_of
@@ -51,7 +52,8 @@ class Input:
         weights = np.linspace(1, 0.45, self.size)
         start = np.outer(weights, weights) * rng.uniform(0.75, 1, (self.size, self.size))
         start = start if shape.directed else (start + start.T) / 2
-        levels = round(np.log(shape.edges / 10) / np.log(self.size))
+        roomy = levels_needed(round(np.sqrt(6 * shape.edges)), self.size)
+        levels = max(roomy, round(np.log(shape.edges / 10) / np.log(self.size)))
         model = kg.KroneckerModel(start, levels, directed=shape.directed)
         self.model = match_edges(model, shape.edges, 0.99)
         self.model_file = FOLDER / f"{shape}.json"
