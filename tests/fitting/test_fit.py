@@ -259,3 +259,20 @@ def test_a_held_model_places_a_graph_about_as_well_as_its_fit(social):
     placed = locate(social, result.model, rng=1)
     assert placed.model is result.model
     assert placed.log_likelihood == pytest.approx(result.log_likelihood, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_erdos_renyi_graph_gets_a_flat_initiator(seed):
+    result = kg.fit(nx.gnm_random_graph(2048, 10_000, seed), rng=0)
+    assert result.model.initiator == pytest.approx((10_000 / 2048 / 1023.5) ** (1 / 11), abs=0.002)
+    assert any("Erdos-Renyi" in note for note in result.notes)
+
+
+def test_annealing_lessens_the_sticking_of_the_likelihood_fit():
+    truth = [[0.95, 0.35], [0.35, 0.65]]
+    graph = sample(truth, 12)
+    annealed, quenched = (
+        kg.fit(graph, method="likelihood", rng=0, init=at) for at in (None, truth)
+    )
+    errors = [dense.initiator_error(fit.model.initiator, truth) for fit in (annealed, quenched)]
+    assert errors[0] < 0.75 * errors[1]

@@ -166,7 +166,9 @@ def _occupied_series(
     team = workers if len(indicator) >= 2**15 else SERIAL
     shares = team.map(term_shares, list(range(1, terms + 1)))
     series = sum(share[0].sum() / term for term, share in enumerate(shares, 1))
-    return chunks.by_level([sum(by_term) for by_term in zip(*shares, strict=True)]), float(series)
+    return chunks.by_level(
+        [np.sum(by_term, axis=0) for by_term in zip(*shares, strict=True)]
+    ), float(series)
 
 
 def _heavy_absent_pairs(

@@ -102,7 +102,7 @@ class ModelOptions:
 
         if self.initiator is not None:
             return kg.KroneckerModel(self.initiator, self.levels, **self._kind()), None
-        if self.like is None:
+        if self.model_file is not None:
             try:
                 saved = kg.load_model(self.model_file)
             except KrongraphError as error:
@@ -110,6 +110,7 @@ class ModelOptions:
                     raise
                 raise KrongraphError(f"{error}. To sample from a graph, give --like") from error
             return saved.replace(**self._kind()), None
+        assert self.like is not None
         graph = open_graph(console, self.like, self.directed, None, None, None, None, threads)
         fit = kg.fit(graph, loops=self.loops, rng=seed, threads=threads, progress=console.progress)
         for note in (*fit.notes, f"Fitted {fit.model!r}"):

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from krongraph.io.listing import counted
+
 _INDENT, _WIDTH = 16, 100
 
 
@@ -35,7 +37,8 @@ def _wrap(name: str, line: str) -> list[str]:
 
 def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
     kind = "directed" if summary["directed"] else "undirected"
-    yield "Graph", f"{summary['n_vertices']:,} vertices, {summary['n_edges']:,} edges, {kind}"
+    vertices = counted(summary["n_vertices"], "vertex", "vertices")
+    yield "Graph", f"{vertices}, {counted(summary['n_edges'], 'edge')}, {kind}"
     yield "Initiator", _matrix(summary)
     yield "Model", _model(summary)
     state = {True: "converged", False: "NOT converged", None: "finished"}[summary["converged"]]
@@ -76,9 +79,9 @@ def _matrix(summary: dict[str, Any]) -> str:
 
 def _model(summary: dict[str, Any]) -> str:
     size, levels = len(summary["initiator"]), summary["levels"]
-    text = f"{levels} levels, {size**levels:,} positions, "
+    text = f"{counted(levels, 'level')}, {size**levels:,} positions, "
     text += "with loops" if summary["loops"] else "no loops"
-    text += f"; expects {summary['expected_edges']:,.0f} edges"
+    text += f"; expects {counted(round(summary['expected_edges']), 'edge')}"
     if summary["censoring"]:
         text += (
             f"\n{summary['model_vertices']:,} vertices, so {summary['missing_share']:.0%} are "

@@ -72,8 +72,6 @@ def place_vertices(graph: Graph, model: KroneckerModel, request: Request) -> Fit
     if graph.directed and not model.directed:
         raise KrongraphError("an undirected model cannot hold a directed graph")
     require_room(graph.n_vertices, model.size, model.levels)
-    if model.n_vertices > 100 * graph.n_vertices + 2**16:
-        raise KrongraphError("the model has far more vertices than the graph")
     graph, n = graph.with_direction(model.directed), graph.n_vertices
     skeleton = skeleton_of(graph if model.loops else graph.without_loops())
     survey = Survey(graph, skeleton, model.loops, None, ())

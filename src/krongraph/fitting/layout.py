@@ -13,7 +13,8 @@ from krongraph.fitting.survey import Survey
 
 MOST_UNLISTED = 2.5
 """All vertices for each listed one. A tail heavier than the model's calls for no end of them."""
-_NEARLY_FULL = 0.04
+_NEARLY_FULL = 0.045
+"""Vertices over a power of m by this share, or under it by a third of that, just fill it."""
 
 
 class Layout(NamedTuple):
@@ -59,7 +60,7 @@ def holding(total: float, survey: Survey, request: Request) -> Layout:
     """The smallest layout for about `total` vertices, and no fewer than the graph's."""
     size, n = request.size, survey.graph.n_vertices
     levels = request.levels or levels_needed(max(n, round(total * (1 - _NEARLY_FULL))), size)
-    full = total > (1 - _NEARLY_FULL / 2) * size**levels
+    full = total > (1 - _NEARLY_FULL / 3) * size**levels
     return Layout(size, levels, size**levels if full else max(n, round(total)), "uniform")
 
 

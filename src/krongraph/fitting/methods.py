@@ -11,7 +11,7 @@ from krongraph.algebra.kronecker import canonical_order, relabel_positions
 from krongraph.calibration import match_edges
 from krongraph.fitting.layout import Layout, choose_layout
 from krongraph.fitting.likelihood.chain import Chain
-from krongraph.fitting.likelihood.em import constraint_cost, settle
+from krongraph.fitting.likelihood.em import anneal, constraint_cost, settle
 from krongraph.fitting.likelihood.stages import maximise_likelihood
 from krongraph.fitting.likelihood.start import chain_at, start_chain
 from krongraph.fitting.moments.labels import use_labels
@@ -60,6 +60,8 @@ def _by_moments(survey: Survey, layout: Layout, request: Request) -> FitResult:
         notes.append("The starting initiator is not needed; --method likelihood would use it.")
     if not survey.consistent:
         notes.append("No initiator gives these motif counts, so the estimate is a compromise.")
+    if np.ptp(solution.initiator) < 1e-3:
+        notes.append("The graph shows no more structure than an Erdos-Renyi graph of its density.")
     if auto and (labelled := use_labels(survey.graph, solution)):
         initiator, stderr, in_place, start = labelled
         notes.append(f"About {in_place:.0%} of the labels are positions, which sharpens the fit.")
@@ -72,6 +74,7 @@ def _by_moments(survey: Survey, layout: Layout, request: Request) -> FitResult:
         initiator = np.clip(model.initiator, LOWEST, HIGHEST)
         if start is None:
             chain = start_chain(survey, layout, initiator, request, free=True)
+            anneal(chain, initiator, request.effort / 8, request.progress)
         else:
             chain = chain_at(survey.skeleton, model, start, request)
         trace, _ = settle(chain, initiator, request.effort, request.progress)

@@ -1,5 +1,6 @@
 """Edge probabilities averaged over the posterior positions."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,7 +72,9 @@ def predict(
             rows = _candidates(result, drawn, top)
         else:
             rows, drawn = _rows(graph, pairs), posterior_positions(result, draws, request)
-        mean = sum(probabilities_at(result.model, each, rows, workers) for each in drawn) / draws
+        mean = np.zeros(len(rows[0]))
+        for positions in drawn:
+            mean += probabilities_at(result.model, positions, rows, workers) / draws
     chosen = slice(None) if top is None else np.argsort(-mean, kind="stable")[:top]
     return Prediction(graph.labels[rows[0][chosen]], graph.labels[rows[1][chosen]], mean[chosen])
 
@@ -79,7 +82,8 @@ def predict(
 def _rows(graph: Graph, pairs: Any) -> tuple[np.ndarray, ...]:
     from krongraph.io.tables import rows_of
 
-    listed = pairs.tolist() if isinstance(pairs, np.ndarray) else list(pairs)
+    pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
+    listed = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if not all(isinstance(pair, list | tuple | np.ndarray) and len(pair) == 2 for pair in listed):
         raise KrongraphError("pairs must be a sequence of (source, target) labels")
     return tuple(rows_of(graph, [label for pair in listed for label in pair]).reshape(-1, 2).T)
@@ -94,7 +98,7 @@ def _candidates(result: FitResult, drawn: list[np.ndarray], top: int) -> tuple[n
     initiators, wanted = model.initiators.copy(), 40 * top + 50_000 + graph.n_edges
     thresholds = np.geomspace(1, 1e-12, 400)
     too_many = np.searchsorted([heavy_count_bound(initiators, each) for each in thresholds], wanted)
-    tails, heads, heavy = heavy_pairs(initiators, thresholds[max(too_many - 1, 0)])
+    tails, heads, heavy = heavy_pairs(initiators, thresholds[max(int(too_many) - 1, 0)])
     gathered = sparse.csr_array((n, n))
     for positions in drawn:
         occupants = np.full(model.n_positions, -1)

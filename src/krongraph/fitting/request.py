@@ -10,13 +10,13 @@ from krongraph.fitting.moments.estimate import MAX_MOMENT_SIZE
 from krongraph.fitting.moments.motifs import MOTIF_SETS
 from krongraph.graph import Graph
 from krongraph.runtime.progress import Progress, silent
-from krongraph.runtime.threads import SERIAL, Workers, thread_count
+from krongraph.runtime.threads import SERIAL, Workers
 
 METHODS = ("auto", "likelihood", "moments", "denoise")
 VERTICES = ("auto", "padded", "censored")
 MAX_CHAIN_SIZE = 16
 MAX_EFFORT = 1000
-_THREADS_FROM = 60_000
+_THREADS_FROM = 10_000
 """With fewer edges and vertices than this, threads cost more than they save."""
 
 
@@ -86,5 +86,4 @@ class Request:
 
 def workers_for(graph: Graph, threads: int | None) -> Workers:
     """As many of `threads` as the graph can keep busy."""
-    count = thread_count(threads)
-    return Workers(count if graph.n_edges + graph.n_vertices >= _THREADS_FROM else 1)
+    return Workers(threads, small=graph.n_edges + graph.n_vertices < _THREADS_FROM)

@@ -13,6 +13,7 @@ from krongraph.fitting.moments.estimate import (
     MAX_MOMENT_SIZE,
     MomentEstimate,
     estimate_moments,
+    prefer_flat,
     with_loops,
 )
 from krongraph.fitting.moments.motifs import motif_set
@@ -65,7 +66,7 @@ def survey_of(graph: Graph, request: Request) -> Survey:
         skeleton = skeleton._replace(looped=skeleton.looped[:0])
     elif moments is not None and moments.consistent and request.motifs == "full":
         moments = with_loops(moments, graph.n_loops)
-    return Survey(graph, skeleton, loops, moments, notes)
+    return Survey(graph, skeleton, loops, moments and prefer_flat(moments), notes)
 
 
 def _fit_motifs(graph: Graph, skeleton: Skeleton, request: Request) -> MomentEstimate:

@@ -27,10 +27,13 @@ def spans(total: int, size: int) -> list[tuple[int, int]]:
 
 
 class Workers:
-    """A pool that lives for one job, so that forks and concurrent callers share nothing."""
+    """A pool that lives for one job, so that forks and concurrent callers share nothing.
 
-    def __init__(self, threads: int | None = 1) -> None:
-        self.count = thread_count(threads)
+    A job that is too `small` to share out runs on the caller's thread.
+    """
+
+    def __init__(self, threads: int | None = 1, small: bool = False) -> None:
+        self.count = min(thread_count(threads), 1 if small else 1024)
         self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
 
     def __enter__(self) -> Self:
@@ -44,7 +47,11 @@ class Workers:
         """Do all the tasks."""
         if self._pool is None or len(tasks) < 2:
             return [work(task) for task in tasks]
-        return list(self._pool.map(work, tasks))
+        if len(tasks) > self.count:
+            return list(self._pool.map(work, tasks))
+        # Doing one task here saves a hand-over, which short tasks would notice.
+        others = [self._pool.submit(work, task) for task in tasks[1:]]
+        return [work(tasks[0]), *(other.result() for other in others)]
 
     def stream(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Do the tasks lazily, never more than a few ahead of the consumer."""

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from krongraph.errors import KrongraphError, require_integer
-from krongraph.runtime.threads import Workers, thread_count
+from krongraph.runtime.threads import Workers
 from krongraph.sampling.blocks import BLOCK_EDGES, Piece, Sampler
 
 Result = TypeVar("Result")
@@ -38,8 +38,7 @@ def map_blocks(
 
 def workers_for(sampler: Sampler, threads: int | None) -> Workers:
     """A pool of `threads`, or none for a sample too small to share out."""
-    count = thread_count(threads)
-    return Workers(count if sampler.expected_edges > BLOCK_EDGES / 2 else 1)
+    return Workers(threads, small=sampler.expected_edges <= BLOCK_EDGES / 2)
 
 
 def check_part(part: tuple[int, int]) -> tuple[int, int]:

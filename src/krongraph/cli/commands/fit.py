@@ -1,7 +1,7 @@
 """``krongraph fit``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -74,7 +74,7 @@ def fit(
             require_writable(path, file, known_positions, *others)
     if positions is not None and method == "moments":
         raise KrongraphError("the method moments gives no positions; auto and likelihood do")
-    denoising = {
+    denoising: dict[str, Any] = {
         **{"order": order, "denoiser": denoiser, "rank": rank, "solver": solver, "keep": keep},
         **{"sparsity": sparsity, "step": step, "gamma": gamma, "max_rounds": max_rounds},
         **{"tolerance": tolerance, "acceleration": acceleration, "rows": rows},
@@ -103,7 +103,11 @@ def fit(
         if report is not None:
             from krongraph.report.comparison import compare
 
-            running = {"rng": seed, "threads": threads, "progress": console.progress}
+            running: dict[str, Any] = {
+                "rng": seed,
+                "threads": threads,
+                "progress": console.progress,
+            }
             compare(graph, result, name=Path(file).name, **running).save(report)
         if positions is not None:
             write_table({"label": graph.labels, "position": result.require_positions()}, positions)

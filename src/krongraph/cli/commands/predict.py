@@ -50,6 +50,7 @@ def predict(
     from krongraph.io.model_file import load_model
     from krongraph.io.tables import read_pairs, require_table_path, write_table
 
+    output = None if output == Path("-") else output
     require_table_path(output, file, pairs, model)
     if top is not None and pairs is not None:
         raise KrongraphError("give either --pairs or --top, not both")

@@ -50,7 +50,7 @@ def spectrum(
         if (kind := output.suffix[1:].lower()) not in _PICTURES:
             raise KrongraphError(f"cannot write {output}: a plot ends in .png, .pdf or .svg")
     with Console(quiet) as console:
-        graph = open_graph(console, file, directed, format, source, target, header)
+        graph = open_graph(console, file, directed, format, source, target, header, threads)
         rng = console.seed(seed) if graph.n_vertices > RANDOMIZED_BEYOND else seed
         found = spectrum_of(
             graph, size, top=top, order=order, rng=rng, threads=threads, progress=console.progress

@@ -137,9 +137,9 @@ class Chain:
 
         def run(task: tuple[np.ndarray, np.uint64, np.ndarray]) -> int:
             moves, seed, firsts = task
-            changing = np.empty(self.levels, np.uint64)
-            slopes = np.empty((self.levels, self.size - 1, 2))
-            return swaps.sweep(self._state, moves, logs, seed, firsts, changing, slopes)
+            room = self.levels * self.size
+            scratch = np.empty(room, np.uint64), np.empty((room, 2), np.int64), np.empty((room, 2))
+            return swaps.sweep(self._state, moves, logs, seed, firsts, *scratch)
 
         jumps = random_jumps(self.size, self.levels, 32, rng)
         for phase in [*sweep_phases(self.size, self.levels, rng), [jumps]]:
@@ -155,7 +155,7 @@ class Chain:
 
     def _fill_vacancies(self, initiator: np.ndarray, logs: np.ndarray) -> None:
         sides = np.array([initiator, initiator.T] if self.skeleton.directed else [initiator])
-        degrees = sum(kron_vector([side.sum(axis=1)] * self.levels) for side in sides)
+        degrees = np.sum([kron_vector([side.sum(axis=1)] * self.levels) for side in sides], axis=0)
         prices = degrees * min(1.0, np.sqrt(2 * self._n_links / np.sum(degrees)))
         n_positions = len(self._state.occupants)
         fill_vacancies(

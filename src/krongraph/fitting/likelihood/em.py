@@ -17,6 +17,7 @@ _DRIFT = 0.004
 """Likewise for the change in any entry."""
 _MAX_WINDOWS = 50
 _MOMENTUM = 0.5
+_ANNEALING_ROUNDS = 200
 
 
 class Run(NamedTuple):
@@ -83,11 +84,26 @@ def constraint_cost(chain: Chain, initiator: np.ndarray) -> float:
     return max(0.0, chain.likelihood(free).value - likelihood.value)
 
 
+def anneal(chain: Chain, initiator: np.ndarray, effort: float, progress: Progress) -> None:
+    """Lead the chain to a trusted initiator from a blend of it with its part of rank one.
+
+    Digits that the edges constrain strongly would freeze at once into many small domains, each
+    with its own order of the levels. Brought in slowly, they form fewer and larger ones.
+    """
+    flat = np.outer(initiator.sum(axis=1), initiator.sum(axis=0)) / initiator.sum()
+    strength = np.abs(initiator - flat).sum() / initiator.sum()
+    rounds = round(effort * _ANNEALING_ROUNDS * np.clip((strength - 0.15) / 0.15, 0, 1))
+    for done, weight in enumerate(np.linspace(0.6, 1, rounds)):
+        progress("Annealing", done, rounds)
+        chain.step(np.clip(flat + weight * (initiator - flat), LOWEST, HIGHEST))
+
+
 def settle(
     chain: Chain, initiator: np.ndarray, effort: float = 1.0, progress: Progress = silent
 ) -> tuple[np.ndarray, bool]:
     """Run the chain with the initiator held. Returns the trace, and whether it levelled off."""
-    window, trace = _window(effort), []
+    window = _window(effort)
+    trace: list[float] = []
     while len(trace) < _MAX_WINDOWS * window:
         trace.append(chain.step(initiator))
         if _level(trace, window, 2 * _GAIN * len(chain.edges[0]) / effort):

@@ -11,7 +11,7 @@ from krongraph.fitting.layout import (
     vertices_wanted,
 )
 from krongraph.fitting.likelihood.chain import Chain
-from krongraph.fitting.likelihood.em import Run, run_em, settle
+from krongraph.fitting.likelihood.em import Run, anneal, run_em, settle
 from krongraph.fitting.likelihood.mstep import Constraints
 from krongraph.fitting.likelihood.start import plain_initiator, resized_chain, start_chain
 from krongraph.fitting.request import Request
@@ -19,6 +19,8 @@ from krongraph.fitting.survey import Survey
 
 _PILOT = 0.3
 """The effort of a run that only serves to revise the layout."""
+_THOROUGH = 1.3
+"""Where the likelihood itself is the aim, its last slow gains are worth a longer run."""
 _REVISIONS = 5
 _NEAR = 0.08
 """A relative change in the vertices that needs no new chain, only a rescaling at the end."""
@@ -29,7 +31,8 @@ def maximise_likelihood(
     survey: Survey, layout: Layout, request: Request
 ) -> tuple[Run, Chain, Layout]:
     """Run EM; under the method auto, among the models whose samples have the graph's size."""
-    constrained, effort, progress = request.method == "auto", request.effort, request.progress
+    constrained, progress = request.method == "auto", request.progress
+    effort = request.effort * (1 if constrained else _THOROUGH)
     chain, initiator = _warm_chain(survey, layout, request, request.init)
     if layout.rule in ("lowest", "inverse", "matched") and not chain.padded:
         # These rules depend on the initiator, so they are applied again at a first estimate.
@@ -70,8 +73,10 @@ def _warm_chain(
     initiator = np.clip(initiator, 0.01, 0.999)
     free = layout.rule == "free" or (layout.rule == "uniform" and survey.consistent)
     chain = start_chain(survey, layout, initiator, request, free)
+    if survey.consistent and request.init is None:
+        anneal(chain, initiator, request.effort, request.progress)
     if informed:
-        settle(chain, initiator, request.effort, request.progress)
+        settle(chain, initiator, request.effort / 2, request.progress)
     else:
         for _ in range(2):
             chain.step(initiator)

@@ -15,6 +15,9 @@ from krongraph.model import KroneckerModel
 from krongraph.runtime.memory import require_memory
 from krongraph.runtime.seeds import draw_seed
 
+_MOST_SPARE = 200
+"""Positions for each vertex. A sweep costs time for every position."""
+
 
 def plain_initiator(layout: Layout, stored_edges: int) -> np.ndarray:
     """A start with a core, a periphery and a liking for one's own kind, of the right density.
@@ -102,6 +105,11 @@ def require_chain(size: int, levels: int, n_vertices: int, n_edges: int) -> None
         raise KrongraphError(
             f"the likelihood fit takes at most {MAX_TABLE:,} positions, not {size}^{levels}; "
             "the method moments has no such limit"
+        )
+    if size**levels > _MOST_SPARE * n_vertices + 2**16:
+        raise KrongraphError(
+            f"{size}^{levels} positions are far too many to search for {n_vertices:,} vertices; "
+            "use fewer levels, or the method moments"
         )
     needed = 80.0 * size**levels + 8.0 * levels * size * n_vertices + 80.0 * n_edges
     require_memory(needed, "the likelihood fit")

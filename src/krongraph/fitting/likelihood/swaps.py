@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from krongraph.runtime.jit import inlined, kernel
+from krongraph.runtime.prefetch import prefetch
 from krongraph.runtime.streams import uniform
 
 VACANT = -1
@@ -22,6 +23,9 @@ TOTAL, FILTER, LOOP = 0, 1, 2
 """The columns of `State.summaries`."""
 _MAX_MULTIPLICITY = 2**14
 """Keeps counts within 32 bits. It binds only where p > 0.999, on edges that never move anyway."""
+_CACHED = 20_000
+"""With more vertices than this, the state is fetched from memory some pairs ahead of its use."""
+_AHEAD = 6
 
 
 class State(NamedTuple):
@@ -40,7 +44,9 @@ class State(NamedTuple):
 
 
 @inlined
-def _find_slot(starts: np.ndarray, neighbours: np.ndarray, vertex: int, other: int) -> int:
+def _find_slot(
+    starts: np.ndarray, neighbours: np.ndarray, vertex: np.int64, other: np.int64
+) -> int:
     """The last slot of `vertex` whose neighbour is at most `other`, or else its first."""
     slot, span = starts[vertex], starts[vertex + 1] - starts[vertex]
     while span > 1:
@@ -57,24 +63,6 @@ def weigh(packed: int, out_weight: float, in_weight: float) -> float:
     return out * out_weight + ((packed - out) >> 32) * in_weight
 
 
-@inlined
-def tell_neighbours(
-    histogram: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
-    first: int,
-    last: int,
-    old: int,
-    new: int,
-) -> None:
-    """Record at one level that the vertex with slots first..last changed its digit."""
-    for slot in range(np.uint64(first), np.uint64(last)):
-        if old:
-            histogram[neighbours[slot], np.uint64(old - 1)] -= weights[slot]
-        if new:
-            histogram[neighbours[slot], np.uint64(new - 1)] += weights[slot]
-
-
 @kernel
 def draw_multiplicities(
     probabilities: np.ndarray,
@@ -89,7 +77,7 @@ def draw_multiplicities(
         chance, multiplicity = uniform(seed, edge), 1
         if chance < probabilities[edge]:
             extra = math.log(chance) / math.log(probabilities[edge])
-            multiplicity += np.int64(extra) if extra < _MAX_MULTIPLICITY else _MAX_MULTIPLICITY
+            multiplicity += int(extra) if extra < _MAX_MULTIPLICITY else _MAX_MULTIPLICITY
         changed[np.uint64(count)], steps[np.uint64(count)] = edge, multiplicity - current[edge]
         count += multiplicity != current[edge]
         current[edge] = multiplicity
@@ -158,44 +146,62 @@ def sweep(
     logs: np.ndarray,
     seed: np.uint64,
     firsts: np.ndarray,
-    changing: np.ndarray,
+    columns: np.ndarray,
+    updates: np.ndarray,
     slopes: np.ndarray,
 ) -> int:
     """Make a Metropolis swap for every pair of positions that each move names; count the accepted.
 
     A move gives each level the digits of the first and the second position, or -1 where they
-    agree and may be anything. The last three arguments are scratch space.
+    agree and may be anything. The last four arguments are scratch space: for the pairs, the
+    histogram columns that price the move, those that it changes with their signs, and the prices.
     """
     occupants, histograms, summaries, starts, neighbours, weights = state
     size, draws, accepted = len(logs), 0, 0
+    counts, width = histograms.reshape(-1), np.uint64(size - 1)
     for move in moves:
-        n_changing, offset, base_out, base_in, loop_gain, mutual_gain = 0, 0, 0.0, 0.0, 0.0, 0.0
+        n_terms, n_updates, offset = 0, 0, 0
+        base_out, base_in, loop_gain, mutual_gain = 0.0, 0.0, 0.0, 0.0
         for level in range(len(move)):
             a, b = move[level, 0], move[level, 1]
             offset = offset * size + b - a
             if a != b:
                 out, in_ = logs[b, 0] - logs[a, 0], logs[0, b] - logs[0, a]
                 for digit in range(1, size):
-                    slopes[n_changing, digit - 1, 0] = logs[b, digit] - logs[a, digit] - out
-                    slopes[n_changing, digit - 1, 1] = logs[digit, b] - logs[digit, a] - in_
+                    column = level * len(summaries) * (size - 1) + digit - 1
+                    columns[n_terms] = column
+                    slopes[n_terms, 0] = logs[b, digit] - logs[a, digit] - out
+                    slopes[n_terms, 1] = logs[digit, b] - logs[digit, a] - in_
+                    n_terms += 1
+                    updates[n_updates, 0], updates[n_updates, 1] = column, 1 if digit == b else -1
+                    n_updates += digit in (a, b)
                 base_out, base_in = base_out + out, base_in + in_
                 loop_gain += logs[b, b] - logs[a, a]
                 # The histograms price an edge between the two as if its other end stood still.
                 mutual_gain += logs[a, b] + logs[b, a] - logs[a, a] - logs[b, b]
-                changing[n_changing] = level
-                n_changing += 1
 
-        for index in range(_list_pairs(occupants, move, size, offset, firsts)):
+        count = _list_pairs(occupants, move, size, offset, firsts)
+        for index in range(count):
+            if len(summaries) > _CACHED and index + 2 * _AHEAD < count:
+                for side in (0, offset):
+                    later = np.int64(occupants[np.uint64(firsts[index + 2 * _AHEAD] + side)])
+                    prefetch(summaries, 4 * later)
+                    prefetch(starts, later)
+                    for term in range(n_terms):
+                        prefetch(counts, np.int64(columns[term]) + later * (size - 1))
+                    sooner = np.uint32(occupants[np.uint64(firsts[index + _AHEAD] + side)])
+                    prefetch(neighbours, starts[sooner])
+                    prefetch(weights, starts[sooner])
             x, y = np.uint64(firsts[index]), np.uint64(firsts[index] + offset)
             u, v = np.uint32(occupants[x]), np.uint32(occupants[y])
             draws += 1
             needed = math.log(uniform(seed, draws))
             gain = weigh(summaries[u, TOTAL] - summaries[v, TOTAL], base_out, base_in)
             gain += (summaries[u, LOOP] - summaries[v, LOOP]) * loop_gain
-            for i in range(n_changing):
-                for digit in range(size - 1):
-                    surplus = histograms[changing[i], u, digit] - histograms[changing[i], v, digit]
-                    gain += weigh(surplus, slopes[i, digit, 0], slopes[i, digit, 1])
+            for term in range(n_terms):
+                at = columns[term]
+                surplus = counts[at + u * width] - counts[at + v * width]
+                gain += weigh(surplus, slopes[term, 0], slopes[term, 1])
             maybe_adjacent = summaries[u, FILTER] >> (v & 63) & summaries[v, FILTER] >> (u & 63) & 1
             if maybe_adjacent and (mutual_gain > 0 or gain >= needed):
                 light, heavy = np.int64(max(u, v)), np.int64(min(u, v))
@@ -204,9 +210,12 @@ def sweep(
             if gain >= needed:
                 accepted += 1
                 occupants[x], occupants[y] = v, u
-                for i in range(n_changing):
-                    histogram = histograms[changing[i]]
-                    a, b = move[changing[i], 0], move[changing[i], 1]
-                    tell_neighbours(histogram, neighbours, weights, starts[u], starts[u + 1], a, b)
-                    tell_neighbours(histogram, neighbours, weights, starts[v], starts[v + 1], b, a)
+                # One loop over the slots of both, since each loop's end is mispredicted.
+                first, middle, other = starts[u], starts[u + 1], starts[v]
+                for turn in range(first, middle + starts[v + 1] - other):
+                    second = turn >= middle
+                    own = np.uint64(turn + second * (other - middle))
+                    row, weight = neighbours[own] * width, weights[own] * (1 - 2 * second)
+                    for update in range(n_updates):
+                        counts[np.uint64(updates[update, 0]) + row] += weight * updates[update, 1]
     return accepted

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from krongraph.fitting.likelihood.swaps import LOOP, TOTAL, VACANT, State, tell_neighbours, weigh
+from krongraph.fitting.likelihood.swaps import LOOP, TOTAL, VACANT, State, weigh
 from krongraph.runtime.jit import inlined, kernel
 from krongraph.runtime.streams import random_bits, uniform
 
@@ -131,6 +131,8 @@ def fill_vacancies(
             occupants[x], occupants[y] = VACANT, u
             for level in range(levels):
                 a, b = digits[1, level], digits[0, level]
-                if a != b:
-                    first, last = starts[u], starts[u + 1]
-                    tell_neighbours(histograms[level], neighbours, weights, first, last, a, b)
+                for slot in range(starts[u], starts[u + 1] if a != b else 0):
+                    if a:
+                        histograms[level, neighbours[slot], a - 1] -= weights[slot]
+                    if b:
+                        histograms[level, neighbours[slot], b - 1] += weights[slot]

@@ -96,13 +96,17 @@ class Equations:
         """Generalised least squares, for whitened `targets`."""
         return descend(lambda x: self.means(x) @ whitening, targets, starts, self._bounds, steps)
 
-    def solve_regular(self, starts: np.ndarray, whitening: np.ndarray) -> Optima:
-        """Generalised least squares among the initiators with equal row and column sums."""
+    def solve_plain(self, starts: np.ndarray, whitening: np.ndarray, flat: bool) -> Optima:
+        """The same, among initiators with equal entries, or else equal row and column sums."""
+
+        def differences(points: np.ndarray) -> np.ndarray:
+            sums = [self.parameters.unpack(points).sum(axis=axis) for axis in (1, 2)]
+            parts = [points[:, : self.parameters.count]] if flat else sums
+            return 1e4 * np.hstack([np.diff(part) for part in parts])
 
         def function(points: np.ndarray) -> np.ndarray:
-            initiators = self.parameters.unpack(points)
-            skews = [1e4 * np.diff(initiators.sum(axis=axis)) for axis in (1, 2)]
-            return np.hstack([self.means(points) @ whitening, *skews])
+            return np.hstack([self.means(points) @ whitening, differences(points)])
 
-        target = np.append(self.counts.values @ whitening, np.zeros(2 * self.size - 2))
-        return descend(function, target, starts, self._bounds, 20)
+        target = np.append(self.counts.values @ whitening, 0 * differences(starts[:1]))
+        optima = descend(function, target, starts, self._bounds, 20)
+        return optima._replace(slopes=optima.slopes[..., : len(whitening)])

@@ -117,6 +117,22 @@ def with_loops(estimate: MomentEstimate, n_loops: int) -> MomentEstimate:
     return sharper if agrees else estimate
 
 
+def prefer_flat(estimate: MomentEstimate) -> MomentEstimate:
+    """Put the Erdos-Renyi initiator first if it is not clearly worse.
+
+    Structure near it shows in the counts only at third order, so noise would feign a strong one.
+    """
+    equations, optima, whitening = solution = estimate.solution
+    if whitening is None or np.ptp(solution.initiator.sum(axis=0)) > 0.15:
+        return estimate
+    start = equations.points(np.ones((1, *solution.initiator.shape)), np.array([solution.share]))
+    flat = equations.solve_plain(start, whitening, flat=True)
+    if flat.costs[0] > solution.cost + CLEARLY_WORSE + equations.parameters.count:
+        return estimate
+    joined = Optima(*map(np.concatenate, zip(flat, optima, strict=True)))
+    return estimate._replace(solution=solution._replace(optima=joined))
+
+
 def _tested(solution: Solution) -> MomentEstimate:
     return MomentEstimate(solution, solution.cost, solution.equations.degrees_of_freedom)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from krongraph.algebra.classes import degree_classes
 from krongraph.algebra.expectations import log_isolation
-from krongraph.fitting.moments.motifs import Motif, canonical, partitions, parts
+from krongraph.fitting.moments.motifs import Edges, Motif, canonical, partitions, parts
 from krongraph.fitting.moments.polynomials import MotifSums
 
 
@@ -48,7 +48,8 @@ class MotifCovariance:
         for index, motif in enumerate(motifs):
             for shape, roots, rest in parts(motif):
                 laid[shape].append((index, (motif.order, rest, roots)))
-        requests, self._shapes = [], []
+        requests: list[tuple[int, Edges, tuple[int, ...]]] = []
+        self._shapes = []
         for shape, ways in laid.items():
             start, owners = len(requests), np.eye(len(motifs))[[index for index, _ in ways]]
             requests += [request for _, request in ways]

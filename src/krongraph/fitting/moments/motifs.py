@@ -29,10 +29,11 @@ class Motif(NamedTuple):
 
 
 def _parse(shapes: dict[str, str], directed: bool) -> dict[str, Motif]:
-    edges = {
-        name: tuple((int(u), int(v)) for u, v in text.split()) for name, text in shapes.items()
-    }
-    return {name: Motif(1 + max(map(max, own)), own, directed) for name, own in edges.items()}
+    motifs = {}
+    for name, text in shapes.items():
+        edges = tuple((int(pair[0]), int(pair[1])) for pair in text.split())
+        motifs[name] = Motif(1 + max(map(max, edges)), edges, directed)
+    return motifs
 
 
 UNDIRECTED = _parse(

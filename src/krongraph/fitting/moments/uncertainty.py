@@ -57,7 +57,7 @@ def uncertainty_of(solution: Solution) -> Uncertainty:
     spread = np.maximum(spread, _IGNORANCE * np.sqrt(parameters.unpack(unseen)))
 
     # A skew in the degrees shows only by its square, so no skew at all is a rival of a small one.
-    regular = equations.solve_regular(optima.points[:1], whitening)
+    regular = equations.solve_plain(optima.points[:1], whitening, flat=False)
     plausible = [each.points[each.costs < solution.cost + _PLAUSIBLE] for each in (optima, regular)]
     others = _aligned(parameters.unpack(np.vstack(plausible)), solution.initiator)
     spread = np.maximum(spread, np.abs(others - solution.initiator).max(axis=0) / 1.7)
