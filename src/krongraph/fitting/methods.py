@@ -13,17 +13,18 @@ from krongraph.fitting.layout import Layout, choose_layout
 from krongraph.fitting.likelihood.chain import Chain
 from krongraph.fitting.likelihood.em import anneal, constraint_cost, settle
 from krongraph.fitting.likelihood.stages import maximise_likelihood
-from krongraph.fitting.likelihood.start import chain_at, start_chain
+from krongraph.fitting.likelihood.start import chain_at, plain_initiator, start_chain
 from krongraph.fitting.moments.labels import use_labels
 from krongraph.fitting.moments.uncertainty import Uncertainty, uncertainty_of
 from krongraph.fitting.parameters import HIGHEST, LOWEST
-from krongraph.fitting.request import Request
+from krongraph.fitting.request import MAX_EFFORT, Request
 from krongraph.fitting.result import FitResult, MotifTest
 from krongraph.fitting.survey import Survey, survey_of
 from krongraph.graph import Graph
 from krongraph.initiator import format_initiator
 from krongraph.model import KroneckerModel
 
+_SMALL = 1000
 _DECISIVE = 0.3
 """A gain in log-likelihood for each edge that no slow mixing of a chain accounts for."""
 
@@ -48,7 +49,14 @@ def _fit_surveyed(survey: Survey, request: Request) -> FitResult:
     trusted = survey.consistent and layout.rule == "uniform"
     if request.method == "moments" or (request.method == "auto" and trusted):
         return _by_moments(survey, layout, request)
-    return _by_likelihood(survey, layout, request)
+    if request.init is not None or survey.graph.n_vertices > _SMALL or survey.consistent:
+        return _by_likelihood(survey, layout, request)
+    # A small graph has rival modes, in communities or in a core, and leaves time to try both.
+    longer = replace(request, effort=min(2 * request.effort, MAX_EFFORT))
+    core = plain_initiator(layout, survey.graph.adjacency.nnz, liking=-0.3)
+    results = [_by_likelihood(survey, layout, replace(longer, init=at)) for at in (None, core)]
+    counted = "padded" if request.vertices == "padded" else "censored"
+    return max(results, key=lambda result: result.rescored(counted))
 
 
 def _by_moments(survey: Survey, layout: Layout, request: Request) -> FitResult:

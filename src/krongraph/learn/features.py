@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from krongraph.algebra.kronecker import levels_needed
 from krongraph.convert import as_graph
 from krongraph.errors import KrongraphError, require_choice, require_integer
 from krongraph.graph import Graph
@@ -78,8 +79,14 @@ class FeatureSet:
 
             return solve(denoise(graph, self._size, threads=1), solver="relaxation").X
         from krongraph.fitting.api import fit
+        from krongraph.fitting.layout import Layout
+        from krongraph.fitting.likelihood.start import plain_initiator
 
+        # One fixed start, as in KronFit, spares the search among motif counts and rival modes.
+        levels = levels_needed(graph.n_vertices, self._size)
+        layout = Layout(self._size, levels, self._size**levels, "uniform")
         settings: dict[str, Any] = {"vertices": "padded", "loops": True, "threads": 1}
+        settings["init"] = plain_initiator(layout, graph.adjacency.nnz)
         result = fit(graph, method="likelihood", size=self._size, rng=self.seed, **settings)
         return result.model.initiator
 

@@ -39,10 +39,12 @@ def run_em(
     constraints: Constraints | None = None,
     progress: Progress = silent,
     earlier: Run | None = None,
+    floor: float = -np.inf,
 ) -> Run:
     """Alternate until neither the likelihood nor the initiator has a trend.
 
-    The rounds of an `earlier` run on the same chain count towards that test.
+    The rounds of an `earlier` run on the same chain count towards that test. A run that has not
+    clearly passed the log-likelihood `floor` goes on for a while.
     """
     parameters, window = Parameters(chain.size, chain.skeleton.directed), _window(effort)
     trace = [] if earlier is None else earlier.trace.tolist()[:-1]
@@ -56,7 +58,8 @@ def run_em(
         converged = _level(trace, window, _GAIN * len(chain.edges[0]) / effort) and _level(
             estimates, window, _DRIFT / effort
         )
-        if converged or len(trace) >= _MAX_WINDOWS * window:
+        behind = trace[-1] < floor + _GAIN * len(chain.edges[0]) / 2 and len(trace) < 12 * window
+        if (converged and not behind) or len(trace) >= _MAX_WINDOWS * window:
             break
         progress("Fitting by likelihood", len(trace), None)
         initiator = estimates[-1]

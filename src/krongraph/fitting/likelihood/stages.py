@@ -1,5 +1,7 @@
 """The likelihood fit from start to end: a warm start, revisions of the layout, and EM."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from krongraph.fitting.layout import (
@@ -33,6 +35,17 @@ def maximise_likelihood(
     """Run EM; under the method auto, among the models whose samples have the graph's size."""
     constrained, progress = request.method == "auto", request.progress
     effort = request.effort * (1 if constrained else _THOROUGH)
+    if layout.rule == "free" and layout.share < 1:
+        # A padded fit, rescored, is a censored one: the free rule starts there, to do no worse.
+        padded = Layout(layout.size, layout.levels, layout.size**layout.levels, "uniform")
+        run, chain, _ = maximise_likelihood(survey, padded, replace(request, vertices="padded"))
+        taken = chain.graph_positions()[survey.skeleton.order]
+        chain = Chain(
+            survey.skeleton, *layout[:2], taken, survey.loops, True, request.rng, request.workers
+        )
+        floor, effort = chain.likelihood(run.initiator).value, 0.75 * request.effort
+        run = run_em(chain, run.initiator, effort, constrained, None, progress, floor=floor)
+        return run, chain, layout
     chain, initiator = _warm_chain(survey, layout, request, request.init)
     if layout.rule in ("lowest", "inverse", "matched") and not chain.padded:
         # These rules depend on the initiator, so they are applied again at a first estimate.
@@ -71,7 +84,7 @@ def _warm_chain(
     if initiator is None:
         initiator = plain_initiator(layout, survey.graph.adjacency.nnz)
     initiator = np.clip(initiator, 0.01, 0.999)
-    free = layout.rule == "free" or (layout.rule == "uniform" and survey.consistent)
+    free = layout.rule == "uniform" and survey.consistent
     chain = start_chain(survey, layout, initiator, request, free)
     if survey.consistent and request.init is None:
         anneal(chain, initiator, request.effort, request.progress)

@@ -19,13 +19,13 @@ _MOST_SPARE = 200
 """Positions for each vertex. A sweep costs time for every position."""
 
 
-def plain_initiator(layout: Layout, stored_edges: int) -> np.ndarray:
+def plain_initiator(layout: Layout, stored_edges: int, liking: float = 0.7) -> np.ndarray:
     """A start with a core, a periphery and a liking for one's own kind, of the right density.
 
     With no such liking EM would sit at a saddle, where the edges say nothing about the digits.
     """
     weights = np.linspace(1, 0.7, layout.size)
-    shape = np.outer(weights, weights) * (1 + 0.7 * np.eye(layout.size))
+    shape = np.outer(weights, weights) * (1 + liking * np.eye(layout.size))
     total = (stored_edges / layout.share**2) ** (1 / layout.levels)
     return np.minimum(shape * total / shape.sum(), 0.95)
 
