@@ -7,6 +7,8 @@ import numpy as np
 from krongraph.runtime.jit import kernel
 
 _MOST_RUNS = 16
+_FEW_RUNS = 4
+"""Up to here a pass for each run beats dealing, whose few cursors wait on one another."""
 _SHORT = 2**15
 
 
@@ -18,7 +20,7 @@ def distinct_keys(keys: np.ndarray, bound: int) -> np.ndarray:
         return keys[: _copy_distinct(keys, 0, keys)]
     # NumPy sorts 32 bits over twice as fast as 64, so the keys are grouped by the bits above those.
     starts = np.zeros(runs + 2, np.int64)
-    low = np.empty(len(keys), np.uint32)
+    low = np.empty(len(keys) + 1, np.uint32)
     _group(keys, starts, low)
     kept = 0
     for run, (start, stop) in enumerate(pairwise(starts[:-1].tolist())):
@@ -36,10 +38,13 @@ def unpack_keys(keys: np.ndarray, first_row: int, shift: int) -> np.ndarray:
 
 @kernel
 def _group(keys: np.ndarray, starts: np.ndarray, low: np.ndarray) -> None:
-    if len(starts) == 3:
-        for index in range(len(keys)):
-            low[index] = keys[index]
-        starts[1] = len(keys)
+    if len(starts) - 2 <= _FEW_RUNS:
+        kept = 0
+        for run in range(len(starts) - 2):
+            for index in range(len(keys)):
+                low[np.uint64(kept)] = keys[index]
+                kept += keys[index] >> 32 == run
+            starts[run + 1] = kept
         return
     for index in range(len(keys)):
         starts[np.uint64((keys[index] >> 32) + 2)] += 1
