@@ -14,6 +14,8 @@ from krongraph.runtime.threads import SERIAL, Workers
 
 _ROUGH = 3e-3
 """The relative error allowed in an absent pair's term while the chain runs. Most are far closer."""
+_SWEEPS_PER_REFILL = 2
+"""Moves to censored positions cost a new sum over the occupied ones, so they come less often."""
 
 
 class Chain:
@@ -48,7 +50,8 @@ class Chain:
         self.skeleton, self.size, self.levels, self.loops = skeleton, size, levels, loops
         self.padded = len(taken) == size**levels
         self._free, self._rng, self._workers = free and not self.padded, rng, workers
-        self._over_pairs = series_over_pairs if self.padded or self._free else FixedSetSeries()
+        self._over_pairs = series_over_pairs if self.padded else FixedSetSeries()
+        self._sweeps = 0
         n, owners = skeleton.n_active, skeleton.owners()
         others = skeleton.neighbours.view(np.int32)
         forward = skeleton.kinds & OUT > 0 if skeleton.directed else others < owners
@@ -145,8 +148,10 @@ class Chain:
         for phase in [*sweep_phases(self.size, self.levels, rng), [jumps]]:
             tasks = [(moves, draw_seed(rng), self._scratch[i]) for i, moves in enumerate(phase)]
             self._workers.map(run, tasks)
-        if self._free:
+        self._sweeps += 1
+        if self._free and self._sweeps % _SWEEPS_PER_REFILL == 0:
             self._fill_vacancies(initiator, logs)
+            self._over_pairs = FixedSetSeries()
         occupants = self._state.occupants
         # Isolated vertices and vacancies all land in the last, spare entry.
         positions = np.empty(self.skeleton.n_active + 1, np.int64)

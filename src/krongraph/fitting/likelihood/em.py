@@ -58,7 +58,7 @@ def run_em(
         converged = _level(trace, window, _GAIN * len(chain.edges[0]) / effort) and _level(
             estimates, window, _DRIFT / effort
         )
-        behind = trace[-1] < floor + _GAIN * len(chain.edges[0]) / 2 and len(trace) < 12 * window
+        behind = trace[-1] < floor + _GAIN * len(chain.edges[0]) / 2 and len(trace) < 20 * window
         if (converged and not behind) or len(trace) >= _MAX_WINDOWS * window:
             break
         progress("Fitting by likelihood", len(trace), None)
