@@ -201,7 +201,7 @@ def test_matrices_keep_isolated_vertices(saved, kind, symmetric):
         ("0,1,1\n1,2,1\n2,0,1\n", [0, 1, 2], {(0, 1), (1, 2), (2, 0)}, True),
         ("a,b,w\n1,2,1\n2,3,1\n3,1,1\n", [1, 2, 3], CYCLE_EDGES, True),
     ],
-    ids=lambda value: ascii(value)[:24],
+    ids=lambda value: ascii(value)[:24] if isinstance(value, str) else "",
 )
 def test_quirks_of_each_format(saved, text, labels, edges, directed):
     graph = read_graph(saved(text))
