@@ -38,7 +38,8 @@ def maximise_likelihood(
     if layout.rule == "free" and layout.share < 1:
         # A padded fit, rescored, is a censored one: the free rule starts there, to do no worse.
         padded = Layout(layout.size, layout.levels, layout.size**layout.levels, "uniform")
-        run, chain, _ = maximise_likelihood(survey, padded, replace(request, vertices="padded"))
+        uncensored = replace(request, vertices="padded", censoring=None)
+        run, chain, _ = maximise_likelihood(survey, padded, uncensored)
         taken = chain.graph_positions()[survey.skeleton.order]
         chain = Chain(
             survey.skeleton, *layout[:2], taken, survey.loops, True, request.rng, request.workers
