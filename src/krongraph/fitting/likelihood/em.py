@@ -47,6 +47,7 @@ def run_em(
     clearly passed the log-likelihood `floor` goes on for a while.
     """
     parameters, window = Parameters(chain.size, chain.skeleton.directed), _window(effort)
+    gain = _GAIN * len(chain.edges[0]) / effort
     trace = [] if earlier is None else earlier.trace.tolist()[:-1]
     estimates = [] if earlier is None else earlier.estimates[:-1]
     while True:
@@ -55,8 +56,9 @@ def run_em(
         active = _with_edge_count(chain, initiator, constraints) if match_edges else constraints
         trace.append(likelihood.value)
         estimates.append(maximise(surrogate, parameters, active))
-        converged = _level(trace, window, _GAIN * len(chain.edges[0]) / effort) and _level(
-            estimates, window, _DRIFT / effort
+        # Entries may drift for ever along a ridge, so a long level stretch is enough without them.
+        converged = _level(trace, 3 * window, gain) or (
+            _level(trace, window, gain) and _level(estimates, window, _DRIFT / effort)
         )
         behind = trace[-1] < floor + _GAIN * len(chain.edges[0]) / 2 and len(trace) < 20 * window
         if (converged and not behind) or len(trace) >= _MAX_WINDOWS * window:
