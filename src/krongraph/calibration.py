@@ -5,6 +5,9 @@ import numpy as np
 from krongraph.algebra.roots import solve_increasing
 from krongraph.model import KroneckerModel
 
+_HOLD = 0.05
+"""An entry on its bound stays there until the others have shrunk by this share."""
+
 
 def match_edges(model: KroneckerModel, n_edges: float, highest: float = 1.0) -> KroneckerModel:
     """Scale the initiator, no entry beyond `highest`, so that `n_edges` edges are expected.
@@ -14,7 +17,8 @@ def match_edges(model: KroneckerModel, n_edges: float, highest: float = 1.0) -> 
     """
 
     def scaled(log_factor: float) -> KroneckerModel:
-        return model.replace(initiator=np.minimum(model.initiators * np.exp(log_factor), highest))
+        logs = log_factor + _HOLD * (model.initiators >= highest)
+        return model.replace(initiator=np.minimum(model.initiators * np.exp(logs), highest))
 
     def miss(log_factor: float) -> float:
         return float(np.log(max(scaled(log_factor).expected_edges(), 1e-300) / n_edges))

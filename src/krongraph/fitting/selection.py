@@ -14,7 +14,8 @@ from krongraph.algebra.likelihood import series_over_pairs
 from krongraph.errors import KrongraphError
 from krongraph.fitting.given import place_vertices
 from krongraph.fitting.methods import fit_graph
-from krongraph.fitting.moments.estimate import CLEARLY_WORSE, MAX_MOMENT_SIZE
+from krongraph.fitting.moments.estimate import MAX_MOMENT_SIZE
+from krongraph.fitting.parameters import Parameters
 from krongraph.fitting.posterior import DRAWS, posterior_positions, probabilities_at
 from krongraph.fitting.request import Request, workers_for
 from krongraph.fitting.result import FitResult, Score
@@ -27,6 +28,8 @@ from krongraph.runtime.seeds import Rng, as_generator
 SIZES = range(2, 7)
 _HELD_OUT = 0.1
 _FEWEST_EDGES = 20
+_TIE = 4.0
+"""A difference in Akaike's criterion that is no reason for a larger size."""
 _UNIFORM_SHARE = 0.01
 """Of the predicted mass, spread over all pairs so that one surprise cannot decide a comparison."""
 
@@ -71,8 +74,10 @@ def fit_best_size(graph: Graph, request: Request) -> FitResult:
     deviances = _motif_deviances(graph, plausible, request)
     if deviances:
         # On a true Kronecker graph the held-out scores differ only by how well each chain mixes.
-        least = min(deviances.values())
-        size = min(size for size, each in deviances.items() if each <= least + CLEARLY_WORSE)
+        akaike = {
+            m: each + 2 * Parameters(m, graph.directed).count for m, each in deviances.items()
+        }
+        size = min(m for m, each in akaike.items() if each <= min(akaike.values()) + _TIE)
         why = "the motif counts are Kronecker, and no larger size makes them clearly likelier"
     else:
         best = max(score.value for score in scores)

@@ -10,7 +10,7 @@ from krongraph.fitting.moments.equations import Counts, Equations
 from krongraph.fitting.moments.motifs import loop_motif
 
 MAX_MOMENT_SIZE = 4
-CLEARLY_WORSE = 10.0
+_CLEARLY_WORSE = 10.0
 """In units of chi-square."""
 _FAR = 300.0
 """A rough cost at which counts are off severalfold, so that only the test is still wanted."""
@@ -97,7 +97,7 @@ def estimate_moments(
                 solutions.append(_refine(_rough(fixed)))
             solutions.append(_refine(pilot))
     best = min(solution.deviance for solution in solutions)
-    chosen = next(each for each in solutions if each.deviance <= best + CLEARLY_WORSE)
+    chosen = next(each for each in solutions if each.deviance <= best + _CLEARLY_WORSE)
     if not _tested(chosen).consistent:
         chosen = min(solutions, key=lambda solution: solution.cost)
     tested = _tested(chosen)
@@ -113,7 +113,7 @@ def with_loops(estimate: MomentEstimate, n_loops: int) -> MomentEstimate:
     )
     extended = Equations(counts, equations.size, equations.levels, equations.share)
     sharper = _tested(_refine(Solution(extended, optima, None)))
-    agrees = sharper.consistent and sharper.chi_square < estimate.chi_square + 1.5 * CLEARLY_WORSE
+    agrees = sharper.consistent and sharper.chi_square < estimate.chi_square + 1.5 * _CLEARLY_WORSE
     return sharper if agrees else estimate
 
 
@@ -127,7 +127,7 @@ def prefer_flat(estimate: MomentEstimate) -> MomentEstimate:
         return estimate
     start = equations.points(np.ones((1, *solution.initiator.shape)), np.array([solution.share]))
     flat = equations.solve_plain(start, whitening, flat=True)
-    if flat.costs[0] > solution.cost + CLEARLY_WORSE + equations.parameters.count:
+    if flat.costs[0] > solution.cost + _CLEARLY_WORSE + equations.parameters.count:
         return estimate
     joined = Optima(*map(np.concatenate, zip(flat, optima, strict=True)))
     return estimate._replace(solution=solution._replace(optima=joined))
