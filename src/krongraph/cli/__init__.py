@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
 
@@ -30,8 +31,8 @@ def _root(
     """Fit, generate and learn from stochastic Kronecker graphs."""
 
 
-def build_app() -> typer.Typer:
-    """The command with all its subcommands."""
+def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    """The command with some of its subcommands."""
     app = typer.Typer(
         callback=_root,
         add_completion=False,
@@ -39,7 +40,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in COMMANDS:
+    for name in names:
         app.command()(getattr(import_module(f"krongraph.cli.commands.{name}"), name))
     return app
 
@@ -48,8 +49,12 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends in one line on standard error and exit status 1."""
     if arguments is None:
         _own_the_process()
+    first = (sys.argv[1:] if arguments is None else arguments)[:1]
     try:
-        build_app()(arguments, prog_name="krongraph")
+        # Building only the subcommand that is named shortens every start.
+        build_app([name for name in first if name in COMMANDS] or COMMANDS)(
+            arguments, prog_name="krongraph"
+        )
     except KrongraphError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
