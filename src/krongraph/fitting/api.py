@@ -102,8 +102,18 @@ def fit(
 
     with workers_for(graph, threads) as workers:
         request = Request(
-            *(method, size, levels, vertices, censoring, loops, init, effort, motifs),
-            *(as_generator(rng), workers, progress),
+            method=method,
+            size=size,
+            levels=levels,
+            vertices=vertices,
+            censoring=censoring,
+            loops=loops,
+            init=init,
+            effort=effort,
+            motifs=motifs,
+            rng=as_generator(rng),
+            workers=workers,
+            progress=progress,
         )
         if denoise_options:
             _check_denoise_options(method, denoise_options)
@@ -152,7 +162,12 @@ def _denoise(graph: Graph, request: Request, options: dict[str, Any]) -> FitResu
     loops, notes = decide_loops(graph, request)
     result = fit_denoise(
         graph if loops else graph.without_loops(),
-        *(request.size, request.levels, loops, request.rng, request.workers, request.progress),
+        request.size,
+        request.levels,
+        loops,
+        request.rng,
+        request.workers,
+        request.progress,
         checked,
     )
     return replace(result, graph=graph, notes=(*notes, *result.notes))

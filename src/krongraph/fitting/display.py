@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from krongraph.initiator import format_initiator
 from krongraph.io.listing import counted
 
 _INDENT, _WIDTH = 16, 100
@@ -47,7 +48,7 @@ def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Log-likelihood", f"{summary['log_likelihood']:,.1f} ({summary['vertices']})"
     if test := summary["motif_test"]:
         verdict = "distinguishable" if test["distinguishable"] else "not distinguishable"
-        figures = f"{test['chi_square']:,.0f} on {max(test['degrees_of_freedom'], 0)} d.f."
+        figures = f"{test['chi_square']:,.0f} on {test['degrees_of_freedom']} d.f."
         yield "Motif test", f"the graph is {verdict} from the model (chi-square {figures})"
     if "scores" in summary:
         table = ["size  log-likelihood of a held-out edge   of the motif counts"]
@@ -58,8 +59,7 @@ def _rows(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
             table.append(f"{score['size']:<6}{held_out:<36}{motifs:<10}{chosen}")
         yield "Sizes", "\n".join(table)
     if "X" in summary:
-        rows = "; ".join(" ".join(f"{entry:.4g}" for entry in row) for row in summary["X"])
-        yield "Raw estimate", f"p = {summary['p']:.4f}, X = {rows}"
+        yield "Raw estimate", f"p = {summary['p']:.4f}, X = {format_initiator(summary['X'])}"
     if summary["notes"]:
         yield "Notes", "\n".join(summary["notes"])
 

@@ -37,7 +37,7 @@ def fit_graph(graph: Graph, request: Request) -> FitResult:
         test = MotifTest(moments.chi_square, moments.degrees_of_freedom, not moments.consistent)
     if survey.consistent and request.size > 2 and request.method != "moments":
         # With few counts to spare, a large initiator can match those of almost any graph.
-        unguided = _fit_surveyed(survey._replace(moments=None), request)
+        unguided = _fit_surveyed(replace(survey, moments=None), request)
         gain = (unguided.rescored("censored") - result.rescored("censored")) / survey.n_edges
         if gain > _DECISIVE:
             result, test = unguided, test and test._replace(distinguishable=True)

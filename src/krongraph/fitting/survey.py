@@ -1,7 +1,7 @@
 """A first look at a graph through its motif counts, on which every method draws."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +25,8 @@ _SPARE_LEVELS = 6
 """How far the levels may exceed the fewest that hold the graph."""
 
 
-class Survey(NamedTuple):
+@dataclass(frozen=True)
+class Survey:
     """The graph as it is to be fitted."""
 
     graph: Graph
@@ -41,7 +42,7 @@ class Survey(NamedTuple):
         """The edges that the model is to explain."""
         return self.graph.n_edges - (0 if self.loops else self.graph.n_loops)
 
-    @property
+    @cached_property
     def n_listed(self) -> int:
         """The vertices that have one of those edges."""
         linked = np.diff(self.skeleton.starts) > 0

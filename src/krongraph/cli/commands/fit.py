@@ -75,9 +75,18 @@ def fit(
     if positions is not None and method == "moments":
         raise KrongraphError("the method moments gives no positions; auto and likelihood do")
     denoising: dict[str, Any] = {
-        **{"order": order, "denoiser": denoiser, "rank": rank, "solver": solver, "keep": keep},
-        **{"sparsity": sparsity, "step": step, "gamma": gamma, "max_rounds": max_rounds},
-        **{"tolerance": tolerance, "acceleration": acceleration, "rows": rows},
+        "order": order,
+        "denoiser": denoiser,
+        "rank": rank,
+        "solver": solver,
+        "keep": keep,
+        "sparsity": sparsity,
+        "step": step,
+        "gamma": gamma,
+        "max_rounds": max_rounds,
+        "tolerance": tolerance,
+        "acceleration": acceleration,
+        "rows": rows,
         "power_iterations": power_iterations,
     }
     with Console(quiet) as console:
@@ -103,12 +112,15 @@ def fit(
         if report is not None:
             from krongraph.report.comparison import compare
 
-            running: dict[str, Any] = {
-                "rng": seed,
-                "threads": threads,
-                "progress": console.progress,
-            }
-            compare(graph, result, name=Path(file).name, **running).save(report)
+            comparison = compare(
+                graph,
+                result,
+                name=Path(file).name,
+                rng=seed,
+                threads=threads,
+                progress=console.progress,
+            )
+            comparison.save(report)
         if positions is not None:
             write_table({"label": graph.labels, "position": result.require_positions()}, positions)
         if output is not None:

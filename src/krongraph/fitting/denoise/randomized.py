@@ -4,15 +4,12 @@ On a large graph the cost is that of fetching one row of the subspace for each e
 are in single precision, fill whole cache lines, and are asked for ahead of their use.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
 from krongraph.fitting.denoise.centred import Centred, Triples, principal_axes
 from krongraph.runtime.jit import kernel
 from krongraph.runtime.memory import require_memory
+from krongraph.runtime.prefetch import prefetch
 from krongraph.runtime.progress import Progress, silent
 from krongraph.runtime.threads import SERIAL, Workers, spans
 
@@ -90,20 +87,6 @@ def _multiply(
     return np.sum(grams, axis=0), np.sum(parts, axis=0)
 
 
-@intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
-    """Start loading the cache line at an address."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        form = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], form)
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
-        return arguments[0]
-
-    return address(address), generate
-
-
 @kernel
 def _sum_neighbours(
     columns: np.ndarray,
@@ -114,15 +97,15 @@ def _sum_neighbours(
     sums: np.ndarray,
 ) -> None:
     """sums[i] = the sum of the vectors of i's neighbours, less weights[i] * shift."""
-    width, base, last = vectors.shape[1], np.int64(vectors.ctypes.data), len(columns) - 1
+    width, last = vectors.shape[1], len(columns) - 1
     for row in range(len(sums)):
         weight = np.float32(weights[row])
         for k in range(width):
             sums[row, k] = -weight * shift[k]
         for slot in range(starts[row], starts[row + 1]):
-            ahead = base + 4 * width * columns[np.uint64(min(slot + _EDGES_AHEAD, last))]
+            ahead = width * columns[np.uint64(min(slot + _EDGES_AHEAD, last))]
             for line in range(0, width, _LINE):
-                _prefetch(ahead + 4 * line)  # type: ignore[call-arg]
+                prefetch(vectors, ahead + line)
             neighbour = np.uint64(columns[np.uint64(slot)])
             for k in range(width):
                 sums[row, k] += vectors[neighbour, k]

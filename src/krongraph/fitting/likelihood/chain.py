@@ -138,11 +138,11 @@ class Chain:
         """Offer every vertex a few swaps at each level."""
         logs, rng = np.log(initiator), self._rng
 
-        def run(task: tuple[np.ndarray, np.uint64, np.ndarray]) -> int:
+        def run(task: tuple[np.ndarray, np.uint64, np.ndarray]) -> None:
             moves, seed, firsts = task
             room = self.levels * self.size
             scratch = np.empty(room, np.uint64), np.empty((room, 2), np.int64), np.empty((room, 2))
-            return swaps.sweep(self._state, moves, logs, seed, firsts, *scratch)
+            swaps.sweep(self._state, moves, logs, seed, firsts, *scratch)
 
         jumps = random_jumps(self.size, self.levels, 32, rng)
         for phase in [*sweep_phases(self.size, self.levels, rng), [jumps]]:

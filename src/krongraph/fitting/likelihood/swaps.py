@@ -149,15 +149,15 @@ def sweep(
     columns: np.ndarray,
     updates: np.ndarray,
     slopes: np.ndarray,
-) -> int:
-    """Make a Metropolis swap for every pair of positions that each move names; count the accepted.
+) -> None:
+    """Make a Metropolis swap for every pair of positions that each move names.
 
     A move gives each level the digits of the first and the second position, or -1 where they
     agree and may be anything. The last four arguments are scratch space: for the pairs, the
     histogram columns that price the move, those that it changes with their signs, and the prices.
     """
     occupants, histograms, summaries, starts, neighbours, weights = state
-    size, draws, accepted = len(logs), 0, 0
+    size, draws = len(logs), 0
     counts, width = histograms.reshape(-1), np.uint64(size - 1)
     for move in moves:
         n_terms, n_updates, offset = 0, 0, 0
@@ -208,7 +208,6 @@ def sweep(
                 slot = _find_slot(starts, neighbours, light, heavy)
                 gain += weigh(weights[slot], mutual_gain, mutual_gain) * (neighbours[slot] == heavy)
             if gain >= needed:
-                accepted += 1
                 occupants[x], occupants[y] = v, u
                 # One loop over the slots of both, since each loop's end is mispredicted.
                 first, middle, other = starts[u], starts[u + 1], starts[v]
@@ -218,4 +217,3 @@ def sweep(
                     row, weight = neighbours[own] * width, weights[own] * (1 - 2 * second)
                     for update in range(n_updates):
                         counts[np.uint64(updates[update, 0]) + row] += weight * updates[update, 1]
-    return accepted
