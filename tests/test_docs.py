@@ -8,8 +8,7 @@ from pathlib import Path
 
 import api_reference
 import pytest
-
-from krongraph.cli import main
+from command_line import exit_status
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,9 +32,7 @@ def run_command(command):
     if any(word[0] in "|<>&$" for word in words if word):
         script = f'set -o pipefail; krongraph() {{ "$0" -m krongraph "$@"; }}; {command}'
         return subprocess.run(["bash", "-c", script, sys.executable], check=False).returncode
-    with pytest.raises(SystemExit) as stop:
-        main(words[1:])
-    return stop.value.code
+    return exit_status(*words[1:])
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)

@@ -6,16 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from streamed_edges import edges_of
 
 import krongraph as kg
 from krongraph.sampling import blocks, counted
 from krongraph.sampling.regions import Region, Tally, distinct_hits
 
 SKEWED = "0.57 0.19; 0.19 0.05"
-
-
-def edges_of(model, seed=0, **options):
-    return np.concatenate(list(model.iter_edges(seed, **options)))
 
 
 def weights_of(model):

@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+from command_line import exit_status
 
 import krongraph as kg
 from krongraph.cli import main
@@ -17,9 +18,7 @@ def files(tmp_path, monkeypatch):
 
 
 def run(*arguments):
-    with pytest.raises(SystemExit) as ending:
-        main(["compare", *arguments, "--samples", "5", "--seed", "0"])
-    return ending.value.code
+    return exit_status("compare", *arguments, "--samples", "5", "--seed", "0")
 
 
 def test_the_verdict_is_printed_and_the_page_written(tmp_path, capsys):

@@ -8,15 +8,9 @@ import sys
 import networkx as nx
 import numpy as np
 import pytest
+from command_line import exit_status
 
 import krongraph as kg
-from krongraph.cli import main
-
-
-def run(*arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(list(map(str, arguments)))
-    return stop.value.code
 
 
 @pytest.fixture
@@ -28,7 +22,7 @@ def network(saved):
 def test_the_command_gives_what_the_call_gives(network, tmp_path, capsys):
     model, table, page = (tmp_path / name for name in ("m.json", "p.csv", "r.html"))
     outputs = ["-o", model, "--positions", table, "--report", page]
-    assert run("fit", network, "--seed", 4, "--size", 5, "--json", *outputs) == 0
+    assert exit_status("fit", network, "--seed", 4, "--size", 5, "--json", *outputs) == 0
     printed, expected = json.loads(capsys.readouterr().out), kg.fit(network, size=5, rng=4)
     assert printed | {"seconds": 0} == expected.summary() | {"seconds": 0, "seed": 4}
     assert (printed["n_vertices"], printed["directed"], printed["method"]) == (
@@ -44,17 +38,17 @@ def test_the_command_gives_what_the_call_gives(network, tmp_path, capsys):
     assert all(label.startswith("'=") for label, _ in rows)
 
     flags = ["--size", 5, "--vertices", expected.vertices, "--levels", expected.model.levels]
-    assert run("fit", network, "--known-positions", table, "--json", *flags) == 0
+    assert exit_status("fit", network, "--known-positions", table, "--json", *flags) == 0
     refitted = json.loads(capsys.readouterr().out)
     assert refitted["log_likelihood"] >= expected.log_likelihood
 
 
 def test_a_drawn_seed_repeats_the_run(network, capsys):
-    assert run("fit", network, "--json") == 0
+    assert exit_status("fit", network, "--json") == 0
     first = capsys.readouterr()
     seed = json.loads(first.out)["seed"]
     assert f"--seed {seed}" in first.err
-    assert run("fit", network, "--json", "--seed", seed, "--quiet") == 0
+    assert exit_status("fit", network, "--json", "--seed", seed, "--quiet") == 0
     second = capsys.readouterr()
     assert json.loads(second.out)["initiator"] == json.loads(first.out)["initiator"]
     assert second.err == ""
@@ -70,7 +64,7 @@ def test_a_drawn_seed_repeats_the_run(network, capsys):
     ],
 )
 def test_the_summary(network, capsys, flags, words):
-    assert run("fit", network, "--seed", 0, *flags) == 0
+    assert exit_status("fit", network, "--seed", 0, *flags) == 0
     output = capsys.readouterr().out
     assert all(each in output for each in words)
 
@@ -90,16 +84,16 @@ def test_the_summary(network, capsys, flags, words):
 )
 def test_a_bad_request_leaves_the_earlier_model(network, saved, flags, message):
     earlier = saved("earlier", "model.json")
-    assert message in run("fit", network, "-o", earlier, *flags)
+    assert message in exit_status("fit", network, "-o", earlier, *flags)
     assert earlier.read_text() == "earlier"
 
 
 def test_the_input_is_never_overwritten(network):
-    assert "already uses" in run("fit", network, "-o", network)
+    assert "already uses" in exit_status("fit", network, "-o", network)
 
 
 def test_predict_lists_and_scores(network, saved, tmp_path, capsys):
-    assert run("predict", network, "--top", 4, "--seed", 1, "-o", "-") == 0
+    assert exit_status("predict", network, "--top", 4, "--seed", 1, "-o", "-") == 0
     header, *rows = csv.reader(capsys.readouterr().out.splitlines())
     expected = kg.predict(kg.fit(network, rng=1), top=4, rng=1)
     assert header == ["source", "target", "probability"]
@@ -109,7 +103,10 @@ def test_predict_lists_and_scores(network, saved, tmp_path, capsys):
     kg.fit(network, rng=1).save(tmp_path / "model.json")
     pairs = saved("source,target\n=5,=9\n=0,=1\n", "pairs.csv")
     assert (
-        run("predict", network, "--pairs", pairs, "--model", tmp_path / "model.json", "--json") == 0
+        exit_status(
+            "predict", network, "--pairs", pairs, "--model", tmp_path / "model.json", "--json"
+        )
+        == 0
     )
     scored = json.loads(capsys.readouterr().out)
     assert (scored["source"], scored["target"]) == (["=5", "=0"], ["=9", "=1"])

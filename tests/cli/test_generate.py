@@ -7,9 +7,10 @@ import sys
 import numpy as np
 import pytest
 from cluster import wait_until
+from command_line import exit_status
+from streamed_edges import edges_of
 
 import krongraph as kg
-from krongraph.cli import main
 
 INITIATOR = "--initiator '0.9 0.6; 0.6 0.2'"
 MODEL = kg.KroneckerModel("0.9 0.6; 0.6 0.2", 10)
@@ -23,15 +24,9 @@ def generate(tmp_path, monkeypatch, capfd):
     kg.save_model(MODEL, "model.json")
 
     def run(line):
-        with pytest.raises(SystemExit) as ended:
-            main(["generate", *shlex.split(line)])
-        return ended.value.code, *capfd.readouterr()
+        return exit_status("generate", *shlex.split(line)), *capfd.readouterr()
 
     return run
-
-
-def edges_of(model, seed, **options):
-    return np.concatenate(list(model.iter_edges(seed, **options)))
 
 
 def read(path):

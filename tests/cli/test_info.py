@@ -1,14 +1,10 @@
 import json
 
-import pytest
-
-from krongraph.cli import main
+from command_line import exit_status
 
 
 def run(*arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(["info", *map(str, arguments)])
-    return stop.value.code
+    return exit_status("info", *arguments)
 
 
 def test_the_summary_says_what_was_done(saved, capsys):

@@ -4,10 +4,10 @@ import json
 import networkx as nx
 import numpy as np
 import pytest
+from command_line import exit_status
 from pyarrow import parquet
 
 import krongraph as kg
-from krongraph.cli import main
 from krongraph.learn import evaluation
 
 
@@ -28,9 +28,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def run(capsys, *arguments):
-    with pytest.raises(SystemExit) as ended:
-        main(list(map(str, arguments)))
-    return ended.value.code, capsys.readouterr().out
+    return exit_status(*arguments), capsys.readouterr().out
 
 
 def test_features_as_csv_and_parquet(folder, tmp_path, capsys):

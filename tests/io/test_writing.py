@@ -6,16 +6,13 @@ import numpy as np
 import pytest
 import scipy.io
 from pyarrow import parquet
+from streamed_edges import edges_of
 
 import krongraph as kg
 from krongraph.io.edge_formats import FORMATS
 from krongraph.io.jobs import Job
 
 MODEL = kg.KroneckerModel("0.99 0.6; 0.6 0.2", 12)
-
-
-def edges_of(model, seed, **options):
-    return np.concatenate(list(model.iter_edges(seed, **options)))
 
 
 def read_plainly(path):
